@@ -1,0 +1,1 @@
+export type { ValueType } from "./kernel/ir/program.ts";

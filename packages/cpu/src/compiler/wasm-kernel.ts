@@ -1,0 +1,30 @@
+// What the compiler hands to the runtime.
+
+/** One launch, with its arrays as addresses in the device's memory. */
+export interface WasmLaunch {
+  readonly grid: readonly number[];
+  /** Unsigned. At least 64 readable bytes follow every array, so a vector load may run past its end. */
+  readonly addresses: readonly number[];
+  readonly byteLengths: readonly number[];
+  readonly scalars: readonly (number | bigint)[];
+}
+
+/** How a launch divides. */
+export interface WorkPlan {
+  /** How many independent units of work there are. Any ranges of them may run on any threads, in any order. */
+  readonly units: number;
+  /** An upper bound on the work of the whole launch, in about nanoseconds; Infinity where a loop has no known bound. */
+  readonly cost: number;
+}
+
+/**
+ * A module that imports `env.memory` (at most 65,536 pages) and exports `run(argumentsAddress, firstUnit, endUnit)`.
+ * It touches no memory but the arguments, which it only reads, and the launch's arrays.
+ */
+export interface WasmKernel {
+  readonly bytes: Uint8Array<ArrayBuffer>;
+  /** The room that `writeArguments` needs, a multiple of 16. */
+  readonly argumentBytes: number;
+  /** Lays out the arguments of `run` at `byteOffset`, a multiple of 16. They hold no pointer to themselves. */
+  writeArguments(view: DataView, byteOffset: number, launch: WasmLaunch): WorkPlan;
+}
