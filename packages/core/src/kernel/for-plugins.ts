@@ -1,3 +1,4 @@
+export { type InterpretedImage, type InterpretedLaunch, interpret } from "./interpreter.ts";
 export type {
   ArraySlot,
   BinaryOp,
@@ -12,3 +13,4 @@ export type {
   UnaryOp,
   ValueType,
 } from "./ir/program.ts";
+export { forEachStatement, isValue } from "./ir/walk.ts";
