@@ -86,14 +86,17 @@ export interface Printer {
   name(slot: ArraySlot | ImageSlot | ScalarSlot): string;
   /** The dialect's name for a type. Throws UNSUPPORTED where it has none. */
   type(type: ValueType): string;
-  /** An exact constant. NaN and the infinities are made from a `local`, so they cannot stand in a helper. */
+  /** An exact constant. NaN and the infinities are made from a `local`, and stand only where one can. */
   literal(type: ValueType, value: number | bigint): string;
   /** A binary operation, with the parentheses that C, WGSL or a reader needs. */
   infix(left: string, operator: string, right: string): string;
   /** A unary operator or a C cast, applied to the whole operand. */
   prefix(operator: string, operand: string): string;
   call(name: string, ...operands: readonly string[]): string;
-  /** Names a value ahead of the current statement and its guard. For a value used twice, or to hide a constant. */
+  /**
+   * Names a value ahead of the current statement and its guard, to use it twice or to hide a constant from the compiler.
+   * There is no current statement in a helper or in `entryPoint`.
+   */
   local(type: ValueType, value: string): string;
   /** Adds a definition to the source, the first time that `name` is asked for, after those it asks for. Gives `name`. */
   helper(name: string, define: () => string): string;

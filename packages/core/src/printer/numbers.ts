@@ -2,10 +2,6 @@ import type { ValueType } from "../kernel/ir/program.ts";
 
 const MAX_FLOAT32 = 3.4028234663852886e38;
 
-export function isFloat(type: ValueType): boolean {
-  return type === "float32" || type === "float64";
-}
-
 export function isSigned(type: ValueType): boolean {
   return type === "int32" || type === "int64";
 }

@@ -1,7 +1,8 @@
 // The IR's arithmetic in C, where signed overflow, division by zero, wide shifts and casts out of range are undefined.
 
 import type { BinaryOp, ComparisonOp, IrValue, UnaryOp, ValueType } from "../kernel/ir/program.ts";
-import { bitsOf, isFloat, isSigned, rangeOf, unsignedOf } from "./numbers.ts";
+import { isFloat } from "../kernel/ir/types.ts";
+import { bitsOf, isSigned, rangeOf, unsignedOf } from "./numbers.ts";
 import type { SourceWriter } from "./source-writer.ts";
 import { call, infix, prefix } from "./syntax.ts";
 

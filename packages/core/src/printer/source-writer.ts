@@ -1,8 +1,9 @@
 import { HalyardError } from "../errors/error.ts";
 import type { ValueType } from "../kernel/ir/program.ts";
+import { isFloat } from "../kernel/ir/types.ts";
 import type { Dialect, Printer } from "./dialect.ts";
 import { slotName } from "./names.ts";
-import { floatDigits, isFloat, isSigned, nonFiniteBits, rangeOf, unsignedOf } from "./numbers.ts";
+import { floatDigits, isSigned, nonFiniteBits, rangeOf, unsignedOf } from "./numbers.ts";
 import { call, conditional, infix, prefix } from "./syntax.ts";
 
 const C_SUFFIXES = { int32: "", uint32: "u", int64: "LL", uint64: "ULL", float32: "f", float64: "" } as const;

@@ -1,5 +1,6 @@
 import { HalyardError } from "../errors/error.ts";
 import type { ImageSlot, IrStatement, IrValue, IrVariable } from "../kernel/ir/program.ts";
+import { isValue } from "../kernel/ir/walk.ts";
 import type { Uses } from "./inlining.ts";
 import { gridIndexName, slotName } from "./names.ts";
 import { printOperation } from "./operations.ts";
@@ -144,7 +145,7 @@ export class StatementPrinter {
     const [first] = operands;
     const texts = operands.map((operand) => this.#take(operand));
     if (first?.op !== "constant") return texts;
-    const isFolded = "type" in statement && operands.every(({ op }) => op === "constant");
+    const isFolded = isValue(statement) && operands.every(({ op }) => op === "constant");
     const hides = "array" in statement ? first.value < 0 : isFolded;
     return texts.map((text, position) => (hides && position === 0 ? this.#writer.local(first.type, text) : text));
   }
