@@ -1,3 +1,4 @@
+export { type HostArgument, type HostImage, type HostTensor, type LoweredLaunch, lowerLaunch } from "./host-launch.ts";
 export { type InterpretedImage, type InterpretedLaunch, interpret } from "./interpreter.ts";
 export type {
   ArraySlot,
