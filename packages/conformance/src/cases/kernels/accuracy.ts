@@ -1,0 +1,22 @@
+// How far a device's float32 functions may be from the true value.
+
+import type { Device } from "@halyard/core";
+
+/** The operations whose results may differ between devices. */
+export type InexactOp = "div" | "sqrt" | "exp" | "log" | "sin" | "cos" | "tanh" | "pow";
+
+/** WGSL promises less than IEEE 754: no NaN, infinities, subnormals or signed zeros, and looser functions. */
+export function runsWgsl(device: Device): boolean {
+  return device.info.platform === "webgpu";
+}
+
+/** The largest error allowed where the true result is `expected`. */
+export function allowedError(device: Device, op: InexactOp, expected: number): number {
+  const ulp = 2 ** (Math.floor(Math.log2(Math.abs(expected))) - 23);
+  if (op === "pow") return Math.abs(expected) * (runsWgsl(device) ? 1e-4 : 1e-5);
+  if (op === "div" || op === "sqrt") return (op === "div" ? 3 : 5) * ulp;
+  if (!runsWgsl(device)) return Math.max(4 * ulp, 1e-6);
+  if (op === "exp") return (4 + 2 * Math.abs(Math.log(expected))) * ulp;
+  if (op === "log") return Math.max(4 * ulp, 2 ** -21);
+  return op === "tanh" ? 2e-5 : 2 ** -11;
+}
