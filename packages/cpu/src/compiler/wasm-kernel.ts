@@ -3,7 +3,7 @@
 /** One launch, with its arrays as addresses in the device's memory. */
 export interface WasmLaunch {
   readonly grid: readonly number[];
-  /** Unsigned. At least 64 readable bytes follow every array, so a vector load may run past its end. */
+  /** Unsigned. At least 64 readable bytes precede and follow every array, so a vector load may run past its ends. */
   readonly addresses: readonly number[];
   readonly byteLengths: readonly number[];
   readonly scalars: readonly (number | bigint)[];

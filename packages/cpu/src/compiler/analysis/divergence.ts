@@ -1,0 +1,68 @@
+// Finds what can differ between the grid points of one step. The rest is computed once, and branches for real.
+
+import type { IrStatement, IrVariable } from "@halyard/core/plugin";
+
+export interface Divergence {
+  /** Values and variables that can differ, and each `when` or loop that the points may not take together. */
+  readonly varying: ReadonlySet<IrStatement | IrVariable>;
+  /** Each `set` that must spare the inactive points, because they may yet read the variable. */
+  readonly maskedSets: ReadonlySet<IrStatement>;
+}
+
+/** `axes` are the grid's axes along which the points of a step lie. */
+export function findDivergence(block: readonly IrStatement[], axes: readonly number[]): Divergence {
+  const varying = new Set<IrStatement | IrVariable>();
+  const maskedSets = new Set<IrStatement>();
+  /** For each variable, the innermost varying `when` or loop around its declaration. */
+  const homes = new Map<IrVariable, IrStatement | undefined>();
+
+  /** `parted` says that a varying `when` lies between the statements and `loop`. */
+  function visit(statements: readonly IrStatement[], region?: IrStatement, loop?: IrStatement, parted = false): void {
+    for (const statement of statements) {
+      const varies = statement.operands.some((operand) => varying.has(operand));
+      const mark = (subject: IrStatement | IrVariable, condition: boolean) => condition && varying.add(subject);
+      switch (statement.op) {
+        case "gridIndex":
+          mark(statement, axes.includes(statement.axis));
+          break;
+        case "atomicAdd":
+          varying.add(statement);
+          break;
+        case "get":
+          mark(statement, varying.has(statement.variable));
+          break;
+        case "declare":
+          homes.set(statement.variable, region);
+          mark(statement.variable, varies);
+          break;
+        case "set":
+          if (homes.get(statement.variable) !== region) maskedSets.add(statement);
+          mark(statement.variable, varies || maskedSets.has(statement));
+          break;
+        case "when":
+          mark(statement, varies);
+          for (const body of [statement.body, statement.otherwise]) {
+            visit(body, varies ? statement : region, loop, parted || varies);
+          }
+          break;
+        case "loop":
+          mark(statement, varies);
+          mark(statement.index, varying.has(statement.operands[0]));
+          visit(statement.body, varying.has(statement) ? statement : region, statement);
+          break;
+        case "breakIf":
+          mark(loop as IrStatement, varies || parted);
+          break;
+        default:
+          mark(statement, varies);
+      }
+    }
+  }
+
+  // A variable or a break can make what came before it vary.
+  for (let known = -1; known < varying.size; ) {
+    known = varying.size;
+    visit(block);
+  }
+  return { varying, maskedSets };
+}

@@ -1,0 +1,74 @@
+// The two functions that run along a row. Each takes (arguments, plane, row, firstColumn, endColumn).
+
+import type { IrStatement } from "@halyard/core/plugin";
+import { findAssumptions } from "../analysis/assumptions.ts";
+import { findDivergence } from "../analysis/divergence.ts";
+import { fromLinear, fromScalar, LANE_COUNT, type Lanes, splat } from "../lanes/lanes.ts";
+import type { Code, FunctionBody } from "../wasm/code.ts";
+import { type Node, times } from "../wasm/graph.ts";
+import { sum } from "../wasm/scalars.ts";
+import type { ArgumentLayout } from "../work/arguments.ts";
+import type { Traversal } from "../work/traversal.ts";
+import { Speculation } from "./speculation.ts";
+import { StatementEmitter } from "./statements.ts";
+
+function positionOf(code: Code, { columnAxis, rowAxis }: Traversal, plane: Node, row: Node, column: Node): Lanes[] {
+  return times(3, (axis) =>
+    axis === columnAxis
+      ? fromLinear(code, "int32", { base: column, stride: code.i32(1) })
+      : fromScalar(code, "int32", axis === rowAxis ? row : plane),
+  );
+}
+
+/** Takes whole steps for as long as its assumptions hold, without masks, and gives the column where it stopped. */
+export function interiorFunction(
+  block: readonly IrStatement[],
+  layout: ArgumentLayout,
+  traversal: Traversal,
+): FunctionBody {
+  const { columnAxis, rowAxis, stepRows, stepColumns } = traversal;
+  const divergence = findDivergence(block, stepRows > 1 ? [columnAxis, rowAxis] : [columnAxis]);
+  const assumptions = findAssumptions(block);
+  return (code, argumentsAddress, plane, row, firstColumn, endColumn) => {
+    const next = code.variable(firstColumn);
+    code.loop((exit) => {
+      const column = code.get(next);
+      code.exitIf(exit, code.op("i32.gt_s", column, sum(code, endColumn, -stepColumns)));
+      const positions = times((stepRows * stepColumns) / LANE_COUNT, (group) => {
+        const across = Math.floor(group / stepRows) * LANE_COUNT;
+        return positionOf(code, traversal, plane, sum(code, row, group % stepRows), sum(code, column, across));
+      });
+      const launch = layout.reader(code, argumentsAddress);
+      const speculation = new Speculation(code, assumptions, exit);
+      const emitter = new StatementEmitter({ code, launch, divergence, positions, speculation });
+      emitter.emit(assumptions.positional, undefined);
+      emitter.emit(block, undefined);
+      code.set(next, sum(code, column, stepColumns));
+    });
+    return code.get(next);
+  };
+}
+
+/** Takes any columns of one row, four at a time under a mask, and assumes nothing. */
+export function edgeFunction(
+  block: readonly IrStatement[],
+  layout: ArgumentLayout,
+  traversal: Traversal,
+): FunctionBody {
+  const divergence = findDivergence(block, [traversal.columnAxis]);
+  return (code, argumentsAddress, plane, row, firstColumn, endColumn) => {
+    const next = code.variable(firstColumn);
+    code.loop((exit) => {
+      const column = code.get(next);
+      const left = code.op("i32.sub", endColumn, column);
+      code.exitIf(exit, code.op("i32.le_s", left, 0));
+      const mask = code.op("i32x4.gt_s", splat(code, left), code.v128(Int32Array.of(0, 1, 2, 3)));
+      const positions = [positionOf(code, traversal, plane, row, column)];
+      new StatementEmitter({ code, launch: layout.reader(code, argumentsAddress), divergence, positions }).emit(block, [
+        mask,
+      ]);
+      code.set(next, sum(code, column, LANE_COUNT));
+    });
+    return undefined;
+  };
+}

@@ -1,0 +1,170 @@
+// The IR's pure operations on lanes. Each keeps what it can of its operands' uniform and linear forms.
+
+import type { BinaryOp, ComparisonOp, IrValue, UnaryOp, ValueType } from "@halyard/core/plugin";
+import { exp, log, tanh } from "../math/exponential.ts";
+import { Floats } from "../math/floats.ts";
+import { fmod } from "../math/fmod.ts";
+import { pow32, pow64 } from "../math/power.ts";
+import { cos, sin } from "../math/trigonometry.ts";
+import type { Code, FunctionBody } from "../wasm/code.ts";
+import { at, type Node } from "../wasm/graph.ts";
+import { cast, fromFloat64, toFloat64 } from "./casts.ts";
+import { compareIntegers, integerExtreme, quotient, remainder, shift } from "./integers.ts";
+import {
+  addLinear,
+  blend,
+  fromLinear,
+  fromScalar,
+  fromVectors,
+  isFloat,
+  isInteger32,
+  isTrue,
+  isWide,
+  type Lanes,
+  type Linear,
+  linearOf,
+  narrow,
+  SHAPES,
+  scaleLinear,
+  signOf,
+  vectorOf,
+} from "./lanes.ts";
+
+/** A value that depends on its operands alone. */
+export type Operation = Extract<IrValue, { op: UnaryOp | BinaryOp | ComparisonOp | "select" | "cast" | "bitcast" }>;
+
+const FUNCTIONS = { exp, log, sin, cos, tanh };
+
+export function operate(code: Code, { op, type }: Pick<Operation, "op" | "type">, operands: readonly Lanes[]): Lanes {
+  const [left, right] = [at(operands, 0), at(operands, 1)];
+  const converts = op === "cast" || op === "bitcast";
+  if (converts && isInteger32(type) && isInteger32(left.type)) return { ...left, type };
+  if (op === "and" && type === "bool" && (isTrue(left) || isTrue(right))) return isTrue(left) ? right : left;
+  const uniform = operands.every((operand) => operand.scalar);
+  const linear = isInteger32(type) ? linearResult(code, op, left, right) : undefined;
+  if (linear && uniform) return fromLinear(code, type, linear);
+  const scalar = uniform && !isWide(type) ? scalarResult(code, op, operands) : undefined;
+  if (scalar) return fromScalar(code, type, scalar);
+  return { ...fromVectors(code, type, vectorResult(code, op, type, operands), uniform), linear };
+}
+
+function linearResult(code: Code, op: Operation["op"], left: Lanes, right: Lanes): Linear | undefined {
+  const scaled = (lanes: Lanes, factor: Node) => scaleLinear(code, linearOf(code, lanes), factor);
+  switch (op) {
+    case "add":
+      return addLinear(code, linearOf(code, left), linearOf(code, right));
+    case "sub":
+      return addLinear(code, linearOf(code, left), scaled(right, code.i32(-1)));
+    case "neg":
+      return scaled(left, code.i32(-1));
+    case "mul":
+      return right.scalar ? scaled(left, right.scalar) : left.scalar && scaled(right, left.scalar);
+    case "shl":
+      return right.scalar?.constant === undefined ? undefined : scaled(left, code.i32(1 << right.scalar.constant));
+    default:
+      return undefined;
+  }
+}
+
+/** What indices and guards are made of stays in scalar registers while it is uniform. */
+function scalarResult(code: Code, op: Operation["op"], operands: readonly Lanes[]): Node | undefined {
+  if (operands.some(({ type }) => isFloat(type) || isWide(type))) return undefined;
+  const [a, b, c] = operands.map(({ scalar }) => scalar) as [Node, Node, Node];
+  const { type } = at(operands, 0);
+  switch (op) {
+    case "and":
+    case "or":
+    case "xor":
+    case "shl":
+    case "eq":
+    case "ne":
+      return code.op(`i32.${op}`, a, b);
+    case "shr":
+    case "lt":
+    case "le":
+    case "gt":
+    case "ge":
+      return code.op(`i32.${op}_${signOf(type)}`, a, b);
+    case "min":
+    case "max":
+      return code.op("select", a, b, code.op(`i32.${op === "min" ? "lt" : "gt"}_${signOf(type)}`, a, b));
+    case "not":
+      return code.op("i32.xor", a, type === "bool" ? 1 : -1);
+    case "select":
+      return code.op("select", b, c, a);
+    default:
+      return undefined;
+  }
+}
+
+function vectorResult(code: Code, op: Operation["op"], type: ValueType, operands: readonly Lanes[]): readonly Node[] {
+  const [left, right] = [at(operands, 0), at(operands, 1)];
+  const each = (compute: (a: Node, b: Node) => Node) =>
+    left.vectors.map((vector, half) => compute(vector, at((right ?? left).vectors, half)));
+  const shape = SHAPES[left.type];
+  const floats = new Floats(code, isWide(left.type) ? "f64x2" : "f32x4");
+  const known = isWide(type) ? undefined : right?.scalar?.constant;
+  switch (op) {
+    case "bitcast":
+      return left.vectors;
+    case "cast":
+      return cast(code, left.type, type, left.vectors);
+    case "select":
+      return blend(code, vectorOf(left), right.vectors, at(operands, 2).vectors);
+    case "not":
+      return each((a) => code.op("v128.not", a));
+    case "abs":
+      return signOf(type) === "u" ? left.vectors : each((a) => code.op(`${shape}.abs`, a));
+    case "neg":
+      return each((a) => code.op(`${shape}.neg`, a));
+    case "floor":
+    case "ceil":
+    case "trunc":
+    case "sqrt":
+      return each((a) => code.op(`${floats.shape}.${op}`, a));
+    case "round":
+      return each(floats.round);
+    case "exp":
+    case "log":
+    case "sin":
+    case "cos":
+    case "tanh":
+      return each((a) => FUNCTIONS[op](floats, a));
+    case "add":
+    case "sub":
+    case "mul":
+      return each((a, b) => code.op(`${shape}.${op}`, a, b));
+    case "and":
+    case "or":
+    case "xor":
+      return each((a, b) => code.op(`v128.${op}`, a, b));
+    case "shl":
+    case "shr":
+      return each((a, b) => shift(code, op, type, a, right.scalar ?? b));
+    case "div":
+      return each((a, b) => (isFloat(type) ? floats.div(a, b) : quotient(code, type, a, b, known)));
+    case "rem":
+      return isFloat(type) ? inFloat64(code, fmod, left, right) : each((a, b) => remainder(code, type, a, b, known));
+    case "pow":
+      return inFloat64(code, isWide(type) ? pow64 : pow32, left, right);
+    case "min":
+    case "max":
+      if (!isFloat(type)) return each((a, b) => integerExtreme(code, op, type, a, b));
+      // One instruction is right unless it has to choose between 0 and -0; both orders together settle that.
+      if ((known ?? 0) << 1 !== 0) return each((a, b) => floats[op](a, b));
+      return each((a, b) => code.op(op === "min" ? "v128.or" : "v128.and", floats[op](a, b), floats[op](b, a)));
+    default: {
+      const masks = each((a, b) =>
+        isFloat(left.type) ? code.op(`${floats.shape}.${op}`, a, b) : compareIntegers(code, op, left.type, a, b),
+      );
+      return isWide(left.type) ? [narrow(code, masks)] : masks;
+    }
+  }
+}
+
+/** Applies a function of float64 pairs to floats of either width. */
+function inFloat64(code: Code, body: FunctionBody, left: Lanes, right: Lanes): Node[] {
+  const widened = (lanes: Lanes) => (isWide(lanes.type) ? lanes.vectors : toFloat64(code, lanes.type, vectorOf(lanes)));
+  const halves = widened(left).map((half, index) => code.apply(body, half, at(widened(right), index)));
+  return isWide(left.type) ? halves : [fromFloat64(code, left.type, halves)];
+}

@@ -1,0 +1,221 @@
+// Builds one function. Equal computations are shared and each leaves every loop that it does not depend on, so callers
+// ask for whatever they need where they need it. What nothing uses is dropped when the function is encoded.
+
+import { at, type Local, type Node, type Scope, times, type WasmFunction } from "./graph.ts";
+import { encodeModule, VECTOR_PAIR_TYPE } from "./module.ts";
+import { CONTROL, INSTRUCTIONS, type Instruction, type Opcode, signed, unsigned, type WasmType } from "./opcodes.ts";
+
+/** A node, or a number that stands for an i32 constant. */
+export type Operand = Node | number;
+
+/** Builds a function's body from its parameters, and gives its result if it has one. */
+export type FunctionBody = (code: Code, ...parameters: Node[]) => Node | undefined;
+
+/** The functions of one module. */
+export class ModuleBuilder {
+  readonly #functions: WasmFunction[] = [];
+  readonly #indices = new Map<FunctionBody, number>();
+
+  /** The index of the function with this body, which is built the first time. */
+  define(parameters: readonly WasmType[], body: FunctionBody): number {
+    let index = this.#indices.get(body);
+    if (index === undefined) {
+      index = this.#functions.push(new Code(this).build(parameters, body)) - 1;
+      this.#indices.set(body, index);
+    }
+    return index;
+  }
+
+  /** The module's bytes, with the last function defined exported as `run`. */
+  encode(shared: boolean): Uint8Array<ArrayBuffer> {
+    return encodeModule(this.#functions, shared);
+  }
+}
+
+type Details = Pick<Node, "opcode" | "constant" | "bodies" | "target">;
+
+export class Code {
+  readonly #module: ModuleBuilder;
+  readonly #locals: WasmType[] = [];
+  readonly #scopes: Scope[] = [{ nodes: [], loopDepth: 0, open: true }];
+  readonly #shared = new Map<string | number, Node>();
+  #nodeCount = 0;
+
+  constructor(module: ModuleBuilder) {
+    this.#module = module;
+  }
+
+  build(parameters: readonly WasmType[], body: FunctionBody): WasmFunction {
+    const result = body(this, ...parameters.map((type) => this.get(this.local(type))));
+    if (result) this.#add("effect", { type: undefined, bytes: [] }, [result]);
+    return { parameters, results: result?.type ? [result.type] : [], locals: this.#locals, body: at(this.#scopes, 0) };
+  }
+
+  /** An instruction that has no effect and cannot trap. */
+  op(opcode: Opcode, ...operands: Operand[]): Node {
+    return this.opWith(opcode, [], ...operands);
+  }
+
+  /** The same, with immediates. */
+  opWith(opcode: Opcode, immediates: readonly number[], ...operands: Operand[]): Node {
+    return this.#share("pure", `${opcode}${immediates}`, withImmediates(opcode, immediates), operands, { opcode });
+  }
+
+  i32(value: Operand): Node {
+    if (typeof value !== "number") return value;
+    const constant = value | 0;
+    let node = this.#shared.get(constant);
+    if (!node) {
+      const bytes = [CONTROL.i32Const, ...signed(constant)];
+      node = this.#add("literal", { type: "i32", bytes }, [], { constant }, at(this.#scopes, 0));
+      this.#shared.set(constant, node);
+    }
+    return node;
+  }
+
+  /** The vector with these 16 bytes. */
+  v128(lanes: ArrayBufferView): Node {
+    return this.opWith("v128.const", [...new Uint8Array(lanes.buffer)]);
+  }
+
+  /** Picks equal lanes, as many as there are `picks`, from the lanes of `first` followed by those of `second`. */
+  shuffle(picks: readonly number[], first: Node, second = first): Node {
+    const width = 16 / picks.length;
+    const bytes = times(16, (byte) => at(picks, Math.floor(byte / width)) * width + (byte % width));
+    return this.opWith("i8x16.shuffle", bytes, first, second);
+  }
+
+  /** Reads memory here and now. With `constant`, which says that nothing writes it, an earlier read may serve. */
+  load(opcode: Opcode, constant: boolean, operands: readonly Operand[], ...lane: number[]): Node {
+    const instruction = withImmediates(opcode, [0, 0, ...lane]);
+    return constant
+      ? this.#share("read", `${opcode}${lane}`, instruction, operands)
+      : this.#add("read", instruction, operands);
+  }
+
+  /** A store or an atomic. */
+  write(opcode: Opcode, operands: readonly Operand[], ...lane: number[]): Node {
+    const alignment = opcode === "i32.atomic.rmw.add" ? 2 : 0;
+    return this.#add("effect", withImmediates(opcode, [alignment, 0, ...lane]), operands);
+  }
+
+  /** Calls a function that has effects, and takes i32 values. */
+  call(body: FunctionBody, type: WasmType | undefined, ...operands: Node[]): Node {
+    return this.#add("effect", { type, bytes: this.#callBytes(body, operands) }, operands);
+  }
+
+  /** Calls a pure function that gives a vector. */
+  apply(body: FunctionBody, ...operands: Node[]): Node {
+    const bytes = this.#callBytes(body, operands);
+    return this.#share("pure", `${bytes}`, { type: "v128", bytes }, operands);
+  }
+
+  /** `condition ? body(usual, operand) : usual`, on vectors, as one pure value. */
+  applyIf(condition: Node, body: FunctionBody, usual: Node, operand: Node): Node {
+    const call = this.#callBytes(body, [usual, operand]);
+    const bytes = [CONTROL.if, VECTOR_PAIR_TYPE, ...call, CONTROL.else, CONTROL.drop, CONTROL.end];
+    return this.#share("pure", `${bytes}`, { type: "v128", bytes }, [usual, operand, condition]);
+  }
+
+  local(type: WasmType): Local {
+    return { type, index: this.#locals.push(type) - 1 };
+  }
+
+  /** A new local that holds `initial`. */
+  variable(initial: Node): Local {
+    const local = this.local(initial.type as WasmType);
+    this.set(local, initial);
+    return local;
+  }
+
+  get({ type, index }: Local): Node {
+    return this.#add("read", { type, bytes: [CONTROL.localGet, ...unsigned(index)] }, []);
+  }
+
+  set({ index }: Local, value: Operand): void {
+    this.#add("effect", { type: undefined, bytes: [CONTROL.localSet, ...unsigned(index)] }, [value]);
+  }
+
+  /** Runs `body` again and again, until it branches to `exit`. */
+  loop(body: (exit: Scope) => void): void {
+    this.#nest(CONTROL.block, [], (exit) =>
+      this.#nest(CONTROL.loop, [], (again) => {
+        body(exit);
+        this.#add("effect", { type: undefined, bytes: [CONTROL.br] }, [], { target: again });
+      }),
+    );
+  }
+
+  when(condition: Node, ...bodies: [yes: () => void, no?: () => void]): void {
+    this.#nest(CONTROL.if, [condition], ...bodies.filter((body) => body !== undefined));
+  }
+
+  exitIf(target: Scope, condition: Node): void {
+    this.#add("effect", { type: undefined, bytes: [CONTROL.brIf] }, [condition], { target });
+  }
+
+  exitUnless(target: Scope, condition: Node): void {
+    if (!condition.constant) this.exitIf(target, this.op("i32.eqz", condition));
+  }
+
+  #callBytes(body: FunctionBody, operands: readonly Node[]): number[] {
+    const parameters = operands.map((operand) => operand.type as WasmType);
+    return [CONTROL.call, ...unsigned(this.#module.define(parameters, body))];
+  }
+
+  /** The node joins its scope last, so that whatever leaves its bodies comes before it. */
+  #nest(opcode: number, operands: Node[], ...builders: ((scope: Scope) => void)[]): void {
+    const loopDepth = this.#innermost.loopDepth + (opcode === CONTROL.loop ? 1 : 0);
+    const bodies = builders.map((build) => {
+      const scope: Scope = { nodes: [], loopDepth, open: true };
+      this.#scopes.push(scope);
+      build(scope);
+      this.#scopes.pop();
+      scope.open = false;
+      return scope;
+    });
+    this.#add("effect", { type: undefined, bytes: [opcode, CONTROL.empty] }, operands, { bodies });
+  }
+
+  #share(kind: "pure" | "read", name: string, instruction: Instruction, given: readonly Operand[], details?: Details) {
+    const operands = given.map((operand) => this.i32(operand));
+    let key = name;
+    let loopDepth = 0;
+    for (const operand of operands) {
+      key += ` ${operand.id}`;
+      loopDepth = Math.max(loopDepth, operand.scope.loopDepth);
+    }
+    let node = this.#shared.get(key);
+    if (!node?.scope.open) {
+      // A read stays where it is, as the branches around it are what keeps its address valid.
+      const scope = this.#scopes.findLast((scope) => kind === "read" || scope.loopDepth === loopDepth);
+      node = this.#add(kind, instruction, operands, details, scope);
+      this.#shared.set(key, node);
+    }
+    return node;
+  }
+
+  get #innermost(): Scope {
+    return at(this.#scopes, this.#scopes.length - 1);
+  }
+
+  #add(
+    kind: Node["kind"],
+    { type, bytes }: Instruction,
+    given: readonly Operand[],
+    details?: Details,
+    scope = this.#innermost,
+  ): Node {
+    const operands = given.map((operand) => this.i32(operand));
+    const node: Node = { id: this.#nodeCount++, kind, type, bytes, operands, scope, ...details };
+    scope.nodes.push(node);
+    return node;
+  }
+}
+
+function withImmediates(opcode: Opcode, immediates: readonly number[]): Instruction {
+  const instruction = INSTRUCTIONS[opcode];
+  return immediates.length === 0
+    ? instruction
+    : { type: instruction.type, bytes: [...instruction.bytes, ...immediates] };
+}
