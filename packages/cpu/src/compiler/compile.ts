@@ -58,3 +58,13 @@ export function compileKernel(program: KernelProgram, options: { shared: boolean
     },
   };
 }
+
+/** A module like a kernel's, whose `run` is that one instruction, with its three operands. */
+export function compileBulkOperation(
+  opcode: "memory.copy" | "memory.fill",
+  options: { shared: boolean },
+): Uint8Array<ArrayBuffer> {
+  const module = new ModuleBuilder();
+  module.define(["i32", "i32", "i32"], (code, ...operands) => void code.write(opcode, operands));
+  return module.encode(options.shared);
+}

@@ -32,6 +32,9 @@ export class ModuleBuilder {
   }
 }
 
+/** Most accesses have an alignment and an offset of 0. An atomic must state its alignment, and a fill names one memory. */
+const MEMORY_IMMEDIATES: Partial<Record<Opcode, number[]>> = { "i32.atomic.rmw.add": [2, 0], "memory.fill": [0] };
+
 type Details = Pick<Node, "opcode" | "constant" | "bodies" | "target">;
 
 export class Code {
@@ -93,10 +96,9 @@ export class Code {
       : this.#add("read", instruction, operands);
   }
 
-  /** A store or an atomic. */
+  /** A store, an atomic or a bulk operation. */
   write(opcode: Opcode, operands: readonly Operand[], ...lane: number[]): Node {
-    const alignment = opcode === "i32.atomic.rmw.add" ? 2 : 0;
-    return this.#add("effect", withImmediates(opcode, [alignment, 0, ...lane]), operands);
+    return this.#add("effect", withImmediates(opcode, MEMORY_IMMEDIATES[opcode] ?? [0, 0, ...lane]), operands);
   }
 
   /** Calls a function that has effects, and takes i32 values. */

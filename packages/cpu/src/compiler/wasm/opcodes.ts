@@ -202,6 +202,8 @@ const OPCODES = {
     "f64x2.convert_low_i32x4_u": 0xfdff,
   },
   none: {
+    "memory.copy": 0xfc0a,
+    "memory.fill": 0xfc0b,
     "v128.store": 0xfd0b,
     "v128.store8_lane": 0xfd58,
     "v128.store16_lane": 0xfd59,
