@@ -44,9 +44,9 @@ export interface DeviceOptions {
 
 /** What core passes to `Platform.openDevice`. */
 export interface OpenRequest {
-  /** A position in what `listDevices` gave. With `options.native`, core has not listed the devices. */
+  /** A position in what `listDevices` gave. */
   readonly index: number;
-  /** The backend checks its own options, and throws UNSUPPORTED for a `native` where it adopts none. */
+  /** Core has checked its own options; the backend checks those that it adds. */
   readonly options: DeviceOptions;
   /**
    * To be called, with a DEVICE_LOST, when the device is lost for good. Core then settles everything that is pending,
@@ -71,6 +71,11 @@ export interface Platform {
   listDevices(): Promise<readonly DeviceDescription[]>;
   /** Each call gives an independent device. An open device that is idle neither uses CPU nor keeps the process alive. */
   openDevice(request: OpenRequest): Promise<DeviceImpl>;
+  /**
+   * As `openDevice`, on the caller's own handle (`options.native`), which `close` leaves alive. Core has not listed the
+   * devices. Throws INVALID_ARGUMENT for a handle that it cannot use.
+   */
+  adoptDevice?(native: unknown, request: OpenRequest): Promise<DeviceImpl>;
 }
 
 /** An open device. It only executes: core checks arguments, orders commands and decides when to free. */

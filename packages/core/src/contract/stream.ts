@@ -41,7 +41,8 @@ export interface ImageCorner<T extends BackendTypes = BackendTypes> {
  * Core has checked every argument, keeps every block alive until the command has finished, and has ordered it against
  * other streams. Blocks start at any byte and have any length from 1; bytes outside them stay intact. No method may
  * block on the device. Core always follows a burst of commands with `record`, unless the last returned a promise or
- * the stream is `idle`, so a backend may batch until then.
+ * the stream is `idle`, so a backend may batch until then. It keeps host arrays referenced until their command has
+ * finished, and events until it disposes them. If `record` or `waitFor` throws, the device counts as lost.
  */
 export interface StreamImpl<T extends BackendTypes = BackendTypes> {
   /** What users get as `stream.native`. */
@@ -66,7 +67,7 @@ export interface StreamImpl<T extends BackendTypes = BackendTypes> {
   copy(source: Block<T["buffer"]>, destination: Block<T["buffer"]>): Outcome;
   /**
    * Repeats `pattern` from the destination's first byte. It has 1, 2, 4 or 8 bytes, which divides the destination's
-   * length but perhaps not its offset, and is the backend's to keep.
+   * offset and length, and is the backend's to keep.
    */
   fill(destination: Block<T["buffer"]>, pattern: Uint8Array): Outcome;
   /** A new event that completes once every earlier command is over, failed or not. It starts any batched work. */
@@ -105,7 +106,7 @@ export interface StreamImpl<T extends BackendTypes = BackendTypes> {
 
 /** A point in one stream. It is recorded once. */
 export interface EventImpl {
-  /** What users get from `event.native`. */
+  /** What users get from `event.native`, or a promise of it. */
   readonly native?: unknown;
   /**
    * Resolves when the stream has passed this point, and rejects only if the device is lost. Core calls it at most

@@ -70,6 +70,11 @@ export function dtypeInfo(dtype: DType): DTypeInfo {
   return { code: DLPACK_CODES[kind], bits: bytes * 8, lanes: 1, bytes };
 }
 
+/** The constructor of a dtype's host array. */
+export function hostArrayType<D extends DType>(dtype: D): DTypeTraits<D>["HostArray"] {
+  return DTYPE_TRAITS[checkDType(dtype)].HostArray;
+}
+
 /** Calls the case for `dtype`; throws UNSUPPORTED, listing the cases, where there is none. */
 export function dispatchDType<R>(dtype: DType, cases: { [D in DType]?: (dtype: D) => R }): R {
   const table = checkOptions(cases, "cases") as Partial<Record<DType, (dtype: DType) => R>>;

@@ -1,0 +1,120 @@
+import type { DeviceQueue } from "../device/context.ts";
+import type { Device } from "../device/device.ts";
+import { chosenQueue, IMAGE, INSPECT, publicClass } from "../device/unwrap.ts";
+import { checkBytes } from "../errors/checks.ts";
+import { HalyardError } from "../errors/error.ts";
+import { hostBytes } from "../memory/host.ts";
+import type { Ownership } from "../memory/lease.ts";
+import { type MapMode, type Mapping, mapView } from "../memory/mapping.ts";
+import { blockOf, checkLive, isHostVisible } from "../memory/view.ts";
+import { promised } from "../stream/promised.ts";
+import type { OnStream } from "../stream/stream.ts";
+import { type PitchedImage, packedBytes } from "./create.ts";
+import type { ImageFormat } from "./format.ts";
+import { checkRowPitch, type ImageView, imageSurface, spanOfRows } from "./image-view.ts";
+import { clearSurface, readSurface, writeSurface } from "./transfers.ts";
+
+/** A 2-D image on a device: a texture where the platform has them, and else rows in a buffer. */
+export class DeviceImage implements Disposable {
+  readonly #image: ImageView;
+  readonly #ownership: Ownership | undefined;
+
+  /** @internal */
+  constructor(image: ImageView, ownership?: Ownership) {
+    this.#image = image;
+    this.#ownership = ownership;
+  }
+
+  get device(): Device {
+    return this.#image.view.allocation.context.device;
+  }
+
+  get width(): number {
+    return this.#image.width;
+  }
+
+  get height(): number {
+    return this.#image.height;
+  }
+
+  get format(): ImageFormat {
+    return this.#image.format;
+  }
+
+  /** The platform's image object, such as a GPUTexture, or a `PitchedImage` where it has none. */
+  get native(): unknown {
+    const { view, native, width, height, format, rowPitch } = this.#image;
+    checkLive(view, "the image").allocation.bind();
+    if (native !== undefined) return native.native;
+    const { handle, byteOffset } = blockOf(view);
+    return { handle: handle.native, byteOffset, rowPitch, width, height, format } satisfies PitchedImage;
+  }
+
+  /** Sets every pixel. Rows are packed unless `rowPitch` says otherwise; the last needs no padding. */
+  write(data: ArrayBufferView, options?: OnStream & { rowPitch?: number }): void {
+    const queue = this.#queue(options);
+    const surface = imageSurface(this.#image);
+    const { rowBytes, rows } = surface;
+    const bytes = checkBytes(data, "data");
+    const rowPitch = checkRowPitch(options?.rowPitch, rowBytes);
+    const needed = spanOfRows(rowBytes, rows, rowPitch);
+    if (bytes.length < needed || bytes.length > rows * rowPitch) {
+      throw new HalyardError(
+        "INVALID_ARGUMENT",
+        `${rows} rows of ${rowBytes} bytes, ${rowPitch} apart, take ${needed} bytes, but data has ${bytes.length}`,
+      );
+    }
+    writeSurface(queue, surface, bytes, rowPitch);
+  }
+
+  /** Packed rows. */
+  read(options?: OnStream): Promise<Uint8Array> {
+    return promised(() => {
+      const queue = this.#queue(options);
+      const bytes = hostBytes(packedBytes(this.#image));
+      return readSurface(queue, imageSurface(this.#image), bytes).then(() => bytes);
+    });
+  }
+
+  /** Sets every channel to zero. */
+  clear(options?: OnStream): void {
+    clearSurface(this.#queue(options), imageSurface(this.#image));
+  }
+
+  /** As `DeviceBuffer.map`. Row `y` starts at `y * rowPitch`, and the last has no padding. */
+  async map(mode: MapMode): Promise<Mapping & { readonly rowPitch: number }> {
+    const { view } = this.#image;
+    const surface = imageSurface(this.#image);
+    const mapping = await mapView(view, "the image", mode, {
+      byteLength: packedBytes(this.#image),
+      read: (queue, into) => readSurface(queue, surface, into),
+      write: (queue, data) => writeSurface(queue, surface, data, surface.rowBytes),
+    });
+    return { ...mapping, rowPitch: isHostVisible(view) ? surface.rowPitch : surface.rowBytes };
+  }
+
+  /** As `DeviceBuffer.dispose`. */
+  dispose(): void {
+    this.#ownership?.end();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** @internal */
+  get [IMAGE](): ImageView {
+    return this.#image;
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    const state = this.#image.view.lease?.ending === undefined ? "" : ", disposed";
+    return `DeviceImage(${this.width}×${this.height} ${this.format}, ${this.device.name}${state})`;
+  }
+
+  #queue(options: OnStream | undefined): DeviceQueue {
+    return chosenQueue(checkLive(this.#image.view, "the image").allocation.context, options);
+  }
+}
+publicClass(DeviceImage, "DeviceImage");

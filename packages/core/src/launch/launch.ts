@@ -1,0 +1,104 @@
+import type { Block, ImageImpl } from "../contract/memory.ts";
+import type { Outcome, StreamImpl } from "../contract/stream.ts";
+import type { DeviceQueue } from "../device/context.ts";
+import { invalid } from "../errors/checks.ts";
+import type { ImageView } from "../image/image-view.ts";
+import type { BoundArgument, BoundLaunch, Launchable, ParameterDefinition, Variant } from "../kernel/launchable.ts";
+import { checkScalar } from "../kernel/scalar.ts";
+import { blockOf } from "../memory/view.ts";
+import type { Access, Work } from "../ordering/work.ts";
+import { isDense } from "../tensor/layout.ts";
+import { findAliases } from "./aliases.ts";
+import { type ArrayArgument, checkArray, checkGrid, checkImage } from "./arguments.ts";
+import type { Compilation } from "./kernel-cache.ts";
+
+const NO_IMAGES: readonly ImageImpl[] = [];
+
+/** A user's launch. */
+export function launch(queue: DeviceQueue, kernel: Launchable, grid: readonly number[], named: unknown): void {
+  const context = queue.owner;
+  context.kernels.variantsOf(kernel);
+  const sizes = checkGrid(grid);
+  if (typeof named !== "object" || named === null) throw invalid("args", "an object", named);
+  const { parameters } = kernel;
+  const native = kernel.nativePlatforms !== undefined;
+  const args = new Array<BoundArgument>(parameters.length);
+  for (let position = 0; position < parameters.length; position++) {
+    const parameter = parameters[position] as ParameterDefinition;
+    const value = (named as Record<string, unknown>)[parameter.name];
+    if (parameter.kind === "scalar") args[position] = checkScalar(parameter.type, value, parameter.name);
+    else if (parameter.kind === "array") args[position] = checkArray(context, parameter, value, native);
+    else args[position] = checkImage(context, parameter, value);
+  }
+  const aliases = findAliases(parameters, args);
+  if (sizes !== undefined) issueLaunch(queue, kernel, { grid: sizes, args, aliases });
+}
+
+/**
+ * A launch whose arguments are known to be right: each array is an `ArrayArgument`, and each image an `ImageView`.
+ * With `setsAll`, the caller vouches that it sets every element of its outputs.
+ */
+export function issueLaunch(queue: DeviceQueue, kernel: Launchable, bound: BoundLaunch, setsAll = false): void {
+  const { kernels } = queue.owner;
+  const variant = kernel.variantFor(kernels.target, bound);
+  if (variant.program === undefined) return;
+  const compilation = kernels.compilationOf(kernels.variantsOf(kernel), variant.program);
+  queue.issue(new LaunchWork(kernel, bound, variant, compilation, setsAll));
+}
+
+interface ArgumentAccess extends Access {
+  readonly position: number;
+}
+
+class LaunchWork implements Work {
+  readonly accesses: ArgumentAccess[] = [];
+  readonly #kernel: Launchable;
+  readonly #bound: BoundLaunch;
+  readonly #variant: Variant;
+  readonly #compilation: Compilation;
+  readonly #setsAll: boolean;
+
+  constructor(kernel: Launchable, bound: BoundLaunch, variant: Variant, compilation: Compilation, setsAll: boolean) {
+    this.#setsAll = setsAll;
+    this.#kernel = kernel;
+    this.#bound = bound;
+    this.#variant = variant;
+    this.#compilation = compilation;
+    const { parameters } = kernel;
+    for (let position = 0; position < parameters.length; position++) {
+      const parameter = parameters[position] as ParameterDefinition;
+      if (parameter.kind === "scalar") continue;
+      const mode = parameter.writes ? (parameter.reads ? "update" : "write") : "read";
+      this.accesses.push({ range: (bound.args[position] as ArrayArgument).view, mode, position });
+    }
+  }
+
+  pending(): Promise<void> | undefined {
+    return this.#compilation.pending;
+  }
+
+  submit(stream: StreamImpl): Outcome {
+    const { kernel, failure } = this.#compilation;
+    if (kernel === undefined) throw failure;
+    const { grid, args } = this.#bound;
+    const { arrayParameters, imageParameters } = this.#variant;
+    const arrays = new Array<Block>(arrayParameters.length);
+    for (let slot = 0; slot < arrays.length; slot++) {
+      arrays[slot] = blockOf((args[arrayParameters[slot] as number] as ArrayArgument).view);
+    }
+    const images =
+      imageParameters.length === 0
+        ? NO_IMAGES
+        : imageParameters.map((position) => (args[position] as ImageView).native as ImageImpl);
+    return stream.launch?.(kernel, { grid, arrays, images, scalars: this.#variant.scalars(this.#bound) });
+  }
+
+  overwrites(access: Access): boolean {
+    const { position } = access as ArgumentAccess;
+    const argument = this.#bound.args[position] as ArrayArgument | ImageView;
+    // The gaps of a strided tensor belong to other views, and keep their marks.
+    return (
+      (!("shape" in argument) || isDense(argument)) && (this.#setsAll || this.#kernel.overwrites(position, this.#bound))
+    );
+  }
+}
