@@ -5,6 +5,7 @@ export { poolAllocator } from "./allocators/pool.ts";
 export type { KernelFeatures, KernelImpl, Launch, NativeProgram } from "./contract/kernel.ts";
 export type { AllocationRequest, Allocator, Block, BufferImpl, ImageImpl } from "./contract/memory.ts";
 export type { DeviceDescription, DeviceImpl, OpenRequest, Platform } from "./contract/platform.ts";
+export { writeScalar } from "./contract/scalars.ts";
 export type { BackendTypes, BufferRows, EventImpl, ImageCorner, Outcome, StreamImpl } from "./contract/stream.ts";
 export { DTYPES, hostArrayType } from "./dtype/dtype.ts";
 export { PIXEL_LAYOUTS, type PixelLayout } from "./image/format.ts";
