@@ -1,0 +1,75 @@
+import { HalyardError } from "@halyard/core";
+import {
+  type AllocationRequest,
+  checkBytes,
+  type DeviceDescription,
+  type DeviceImpl,
+  type KernelProgram,
+  type KernelSignature,
+  type NativeProgram,
+} from "@halyard/core/plugin";
+import { KERNEL_FEATURES } from "./compiler/compile.ts";
+import type { Host } from "./host/host.ts";
+import { type CpuBlock, HeapBuffer, WrappedBuffer } from "./memory/buffers.ts";
+import { DeviceMemory } from "./memory/device-memory.ts";
+import { Pool } from "./pool/pool.ts";
+import { kernelRoutine, scriptRoutine, transferRoutine } from "./routines/build.ts";
+import type { Routine } from "./routines/routine.ts";
+import { type CpuKernel, CpuStream, type CpuTypes, type StreamContext } from "./stream/stream.ts";
+
+/** One memory, and one pool of threads that work on it. */
+export class CpuDevice implements DeviceImpl<CpuTypes> {
+  readonly description: DeviceDescription;
+  readonly kernelFeatures = KERNEL_FEATURES;
+  readonly #context: StreamContext;
+
+  constructor(host: Host, description: DeviceDescription, threads: number, onLost: (error: HalyardError) => void) {
+    const memory = new DeviceMemory(host);
+    const pool = new Pool(host, memory, threads, onLost);
+    this.description = description;
+    this.#context = { host, memory, pool, copy: transferRoutine("copy", memory), fill: transferRoutine("fill", memory) };
+  }
+
+  get native(): WebAssembly.Memory {
+    return this.#context.memory.wasm;
+  }
+
+  allocate({ byteLength, alignment }: AllocationRequest): HeapBuffer {
+    return new HeapBuffer(this.#context.memory, byteLength, alignment);
+  }
+
+  wrapBuffer(native: unknown, options: { readonly byteLength: number | undefined }): CpuBlock {
+    const bytes = checkBytes(native, "the handle of a cpu buffer");
+    const byteLength = options.byteLength ?? bytes.length;
+    if (byteLength > bytes.length) {
+      throw new HalyardError("OUT_OF_RANGE", `byteLength is ${byteLength}, but the array has ${bytes.length} bytes`);
+    }
+    return { handle: new WrappedBuffer(bytes), byteOffset: 0, byteLength };
+  }
+
+  createStream(): CpuStream {
+    return new CpuStream(this.#context);
+  }
+
+  compile(program: KernelProgram): CpuKernel {
+    return this.#kernel(program, kernelRoutine(program, this.#context.memory));
+  }
+
+  compileNative(program: NativeProgram): CpuKernel {
+    return this.#kernel(program, scriptRoutine(program, this.#context.memory));
+  }
+
+  close(): Promise<void> {
+    return this.#context.pool.stop();
+  }
+
+  #kernel({ arrays }: KernelSignature, routine: Routine): CpuKernel {
+    const { code } = routine;
+    return {
+      routine,
+      writable: arrays.map((array) => array.writable),
+      native: code.kind === "script" ? code.source : code.module,
+      dispose: () => this.#context.pool.forget(routine),
+    };
+  }
+}

@@ -1,0 +1,31 @@
+import workerScript from "./browser-worker.ts?script";
+import type { Host } from "./host.ts";
+
+let workerUrl: string | undefined;
+
+/** A page, or one of its workers. */
+export const browserHost: Host = {
+  cores: () => navigator.hardwareConcurrency,
+  canShareMemory: () => globalThis.crossOriginIsolated,
+
+  startThread({ onMessage, onEnd }) {
+    workerUrl ??= URL.createObjectURL(new Blob([workerScript], { type: "text/javascript" }));
+    const worker = new Worker(workerUrl, { name: "halyard cpu" });
+    worker.onmessage = ({ data }) => onMessage(data);
+    worker.onerror = (event) => {
+      event.preventDefault();
+      onEnd(event.message ? `failed: ${event.message}` : "could not start: the page must allow `worker-src blob:`");
+    };
+    return { post: (message) => worker.postMessage(message), terminate: () => void worker.terminate() };
+  },
+
+  // Nested timers wait 4 ms, and a second in a hidden tab. A message does not wait.
+  defer(task) {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close();
+      task();
+    };
+    port2.postMessage(undefined);
+  },
+};

@@ -1,0 +1,32 @@
+import { Buffer } from "node:buffer";
+import { availableParallelism } from "node:os";
+import { Worker } from "node:worker_threads";
+import type { Host } from "./host.ts";
+import workerScript from "./node-worker.ts?script";
+
+/** Node, and runtimes that have its modules. */
+export const nodeHost: Host = {
+  cores: availableParallelism,
+  canShareMemory: () => true,
+
+  startThread({ onMessage, onEnd }) {
+    // The parent's flags and NODE_OPTIONS are for its own code: --input-type breaks a script, and loaders slow its start.
+    const worker = new Worker(workerScript, { eval: true, execArgv: [], env: {}, name: "halyard cpu" });
+    worker.on("message", onMessage);
+    worker.on("error", (error) => onEnd(`failed: ${error.message}`, error));
+    worker.on("exit", (code) => onEnd(`was ended with exit code ${code}`));
+    worker.unref();
+    return {
+      post: (message) => worker.postMessage(message),
+      keepAlive: (keep) => (keep ? worker.ref() : worker.unref()),
+      terminate: () => worker.terminate(),
+    };
+  },
+
+  defer: (task) => setImmediate(task),
+
+  // Unlike `set` and `Buffer.copy`, this is a plain memcpy on shared memory too.
+  copyBytes(source, destination) {
+    Buffer.from(destination.buffer, destination.byteOffset, destination.length).fill(source);
+  },
+};

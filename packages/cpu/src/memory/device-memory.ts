@@ -1,0 +1,102 @@
+import { HalyardError } from "@halyard/core";
+import { toHalyardError } from "@halyard/core/plugin";
+import type { Host } from "../host/host.ts";
+import { type BulkOperations, compileBulkOperations } from "./bulk.ts";
+import { Heap, type Span } from "./heap.ts";
+import { HEAP_BYTES, HEAP_START, MAX_PAGES, OVERREAD_BYTES, PAGE_BYTES, RELAY, RELAY_BYTES } from "./layout.ts";
+import { MemoryView } from "./memory-view.ts";
+
+/** Up to this length, even the slow path of `set` is quicker than setting up a better one. */
+const SHORT_COPY_BYTES = 256;
+/** On shared memory, `set` moves whole words only between arrays that are equally far from a word's start. */
+const WORD_BYTES = 8;
+
+function createMemory(shared: boolean): WebAssembly.Memory {
+  try {
+    return new WebAssembly.Memory({ initial: HEAP_START / PAGE_BYTES, maximum: MAX_PAGES, shared });
+  } catch (error) {
+    const context = "a cpu device reserves about 10 GiB of address space; close others, or raise `ulimit -v`";
+    throw toHalyardError(error, "OUT_OF_MEMORY", context);
+  }
+}
+
+/** A device's memory, as the thread that opened the device has it: it alone allocates, grows and talks to the host. */
+export class DeviceMemory extends MemoryView {
+  readonly shared: boolean;
+  readonly bulkModule: WebAssembly.Module;
+  /** Called after the memory has grown. */
+  onGrowth: (() => void) | undefined;
+  readonly #heap = new Heap({ start: HEAP_START, end: HEAP_START + HEAP_BYTES });
+  readonly #bulk: BulkOperations;
+  readonly #copyBytes: Host["copyBytes"];
+
+  constructor(host: Host) {
+    const shared = host.canShareMemory();
+    super(createMemory(shared));
+    this.shared = shared;
+    this.bulkModule = compileBulkOperations(shared);
+    this.#bulk = this.instantiate(this.bulkModule);
+    this.#copyBytes = host.copyBytes;
+  }
+
+  /** Throws OUT_OF_MEMORY. */
+  allocate(byteLength: number, alignment = 1): Span {
+    const span = this.#heap.allocate(byteLength, alignment);
+    if (span === undefined) {
+      throw new HalyardError(
+        "OUT_OF_MEMORY",
+        `${byteLength} bytes on a multiple of ${alignment} do not fit: a cpu device has ${HEAP_BYTES} bytes, ` +
+          `and its longest free range has ${this.#heap.largestHoleBytes}`,
+      );
+    }
+    try {
+      this.#cover(span.end + OVERREAD_BYTES);
+    } catch (error) {
+      this.#heap.free(span);
+      throw toHalyardError(error, "OUT_OF_MEMORY", `the system refused the memory for ${byteLength} more bytes`);
+    }
+    return span;
+  }
+
+  free(span: Span): void {
+    this.#heap.free(span);
+  }
+
+  /** Copies between disjoint arrays of one length, each inside this memory or not. */
+  copyBytes(source: Uint8Array, destination: Uint8Array): void {
+    if (source.length <= SHORT_COPY_BYTES) destination.set(source);
+    else if (this.#copyBytes) this.#copyBytes(source, destination);
+    else if (this.shared && (source.byteOffset - destination.byteOffset) % WORD_BYTES) this.#relay(source, destination);
+    else destination.set(source);
+  }
+
+  /** Shifts the bytes with `memory.copy`, a cached piece at a time, so that each `set` is between aligned arrays. */
+  #relay(source: Uint8Array, destination: Uint8Array): void {
+    const pieceBytes = RELAY_BYTES - WORD_BYTES;
+    const entry = RELAY + (source.byteOffset % WORD_BYTES);
+    const exit = RELAY + (destination.byteOffset % WORD_BYTES);
+    for (let offset = 0; offset < source.length; offset += pieceBytes) {
+      const piece = source.subarray(offset, offset + pieceBytes);
+      let from = piece.byteOffset;
+      if (source.buffer !== this.buffer) {
+        from = entry;
+        this.bytes(entry, piece.length).set(piece);
+      }
+      if (destination.buffer === this.buffer) {
+        this.#bulk.copy(destination.byteOffset + offset, from, piece.length);
+      } else {
+        this.#bulk.copy(exit, from, piece.length);
+        destination.set(this.bytes(exit, piece.length), offset);
+      }
+    }
+  }
+
+  #cover(end: number): void {
+    const pages = this.buffer.byteLength / PAGE_BYTES;
+    const missing = Math.ceil(end / PAGE_BYTES) - pages;
+    if (missing <= 0) return;
+    // Growth interrupts every worker, and pages cost nothing until they are touched, so it takes a quarter more.
+    this.grow(Math.min(Math.max(missing, pages >> 2), MAX_PAGES - pages));
+    this.onGrowth?.();
+  }
+}

@@ -1,0 +1,32 @@
+// The map of a device's memory: the runtime's own areas, then the heap.
+
+/** The unit in which a WebAssembly.Memory grows. */
+export const PAGE_BYTES = 2 ** 16;
+/** 32-bit addresses reach 4 GiB. */
+export const MAX_PAGES = 2 ** 16;
+
+/** The most that one job's arguments may take. */
+export const MAX_ARGUMENT_BYTES = 2 ** 15;
+/** The arguments of a job that runs on the calling thread. */
+export const INLINE_ARGUMENTS = 0;
+
+/** Host bytes pass through here on their way to or from an address that `set` is slow at. */
+export const RELAY = MAX_ARGUMENT_BYTES;
+export const RELAY_BYTES = 2 ** 15;
+
+/** How many streams can have jobs with the workers at one time: one for each bit of a word. */
+export const LANES = 32;
+/** A lane's arguments start inside its ring, and the last may run on past the ring's end. */
+export const RING_BYTES = 2 ** 16;
+
+/** Where a lane's ring of arguments starts. */
+export function ringAddress(lane: number): number {
+  return PAGE_BYTES + lane * (RING_BYTES + MAX_ARGUMENT_BYTES);
+}
+
+/** Kernels may read this far past the end of an array. */
+export const OVERREAD_BYTES = 64;
+/** 4092 MiB, which leaves room for the areas above. */
+export const HEAP_BYTES = MAX_PAGES * PAGE_BYTES - 2 ** 22;
+/** The last page is left for reads past the end. */
+export const HEAP_START = (MAX_PAGES - 1) * PAGE_BYTES - HEAP_BYTES;

@@ -1,0 +1,45 @@
+import { HalyardError } from "@halyard/core";
+import { type DeviceDescription, DTYPES, invalid, type Platform } from "@halyard/core/plugin";
+import { CpuDevice } from "./device.ts";
+import type { Host } from "./host/host.ts";
+import { HEAP_BYTES } from "./memory/layout.ts";
+
+const MAX_THREADS = 1024;
+
+function describe(host: Host, threads: number): DeviceDescription {
+  const where = host.canShareMemory()
+    ? `${threads} worker thread${threads === 1 ? "" : "s"}`
+    : "the calling thread, as the page is not cross-origin isolated";
+  return {
+    description: `WebAssembly SIMD on ${where}`,
+    kind: "cpu",
+    memoryKinds: ["device"],
+    kernelDTypes: DTYPES,
+    limits: { maxBufferBytes: HEAP_BYTES, maxKernelArgumentBytes: HEAP_BYTES, maxKernelArrays: 64, maxImageSide: 16384 },
+  };
+}
+
+/** The platform "cpu", which has one device. */
+export function cpuPlatform(host: Host): Platform {
+  return {
+    name: "cpu",
+    aliases: ["host", "wasm"],
+    contractVersion: 1,
+    packageName: "@halyard/cpu",
+
+    async listDevices() {
+      if (typeof WebAssembly === "undefined") throw new Error("WebAssembly is switched off, as by --jitless");
+      return [describe(host, host.cores())];
+    },
+
+    async openDevice({ options: { native, threads = Math.min(host.cores(), MAX_THREADS) }, onLost }) {
+      if (native !== undefined) {
+        throw new HalyardError("UNSUPPORTED", "cpu adopts no native device; `wrapBuffer` adopts a typed array");
+      }
+      if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
+        throw invalid("threads", `a whole number from 1 to ${MAX_THREADS}`, threads);
+      }
+      return new CpuDevice(host, describe(host, threads), threads, onLost);
+    },
+  };
+}

@@ -1,0 +1,216 @@
+// The board is the shared memory through which a pool and its workers agree on work, without locks.
+//
+// Each busy stream has a lane: a ring of jobs, of which only the oldest is open. Opening a job raises the lane's limit
+// by one ticket for each unit. A thread takes tickets by compare-and-swap, and only then looks at which job they are
+// for, which cannot change until it has reported them done. Whoever reports the last one opens the next job.
+
+import { LANES } from "../memory/layout.ts";
+
+/** How many jobs a lane holds. */
+export const LANE_JOBS = 1024;
+
+// Words that concern the whole pool. Those that change often have a cache line of their own.
+const EPOCH = 0;
+const SLEEPERS = 1;
+const PROGRESS_POSTED = 16;
+const BUSY_LANES = 32;
+const POSTS = 33;
+const GROWTHS = 34;
+const POOL_WORDS = 64;
+
+// Words of a lane. Tickets wrap around.
+const NEXT_TICKET = 0;
+const TICKET_LIMIT = 1;
+const UNITS_LEFT = 2;
+const OPEN_SLOT = 3;
+const PENDING_JOBS = 16;
+const LANE_WORDS = 32;
+
+// Words of a job.
+const FINISH_TIME = 0;
+const WATCHED = 2;
+const ROUTINE = 3;
+const ARGUMENTS = 4;
+const UNITS = 5;
+const LEAST_CHUNK = 6;
+const MOST_CHUNK = 7;
+const JOB_WORDS = 8;
+
+const laneAt = (lane: number): number => POOL_WORDS + lane * LANE_WORDS;
+const jobAt = (lane: number, slot: number): number => laneAt(LANES) + (lane * LANE_JOBS + slot) * JOB_WORDS;
+
+/** The size of a board's buffer. */
+export const BOARD_BYTES = jobAt(LANES, 0) * 4;
+
+/** A job, as the board holds it. A chunk is the number of units that a thread takes at once. */
+export interface Posting {
+  routine: number;
+  argumentsAddress: number;
+  units: number;
+  leastChunk: number;
+  mostChunk: number;
+}
+
+/** Units that one thread has taken. */
+export interface Claim {
+  routine: number;
+  argumentsAddress: number;
+  firstUnit: number;
+  units: number;
+}
+
+/** One thread's view of a board. */
+export class Board {
+  readonly #words: Int32Array;
+  readonly #times: Float64Array;
+
+  constructor(buffer: ArrayBufferLike) {
+    this.#words = new Int32Array(buffer);
+    this.#times = new Float64Array(buffer);
+  }
+
+  get buffer(): ArrayBufferLike {
+    return this.#words.buffer;
+  }
+
+  /** A bit for each lane that a stream has. */
+  get busyLanes(): number {
+    return Atomics.load(this.#words, BUSY_LANES);
+  }
+
+  set busyLanes(bits: number) {
+    Atomics.store(this.#words, BUSY_LANES, bits);
+  }
+
+  /** Counts the messages for the workers. One that has seen fewer takes no work, since it may lack the routine. */
+  get posts(): number {
+    return Atomics.load(this.#words, POSTS);
+  }
+
+  /** Counts the times that the device's memory has grown. */
+  get growths(): number {
+    return Atomics.load(this.#words, GROWTHS);
+  }
+
+  /** Changes whenever there may be something new for a worker to do. */
+  get epoch(): number {
+    return Atomics.load(this.#words, EPOCH);
+  }
+
+  countPost(): number {
+    const posts = Atomics.add(this.#words, POSTS, 1) + 1;
+    this.#wake(Infinity);
+    return posts | 0;
+  }
+
+  countGrowth(): void {
+    Atomics.add(this.#words, GROWTHS, 1);
+  }
+
+  /** Blocks while the epoch is still `epoch`. */
+  sleep(epoch: number): void {
+    Atomics.add(this.#words, SLEEPERS, 1);
+    Atomics.wait(this.#words, EPOCH, epoch);
+    Atomics.sub(this.#words, SLEEPERS, 1);
+  }
+
+  /** Says whether a "progress" message is under way, and gives what was so before. One at a time is enough. */
+  swapProgressPosted(posted: boolean): boolean {
+    return Atomics.exchange(this.#words, PROGRESS_POSTED, posted ? 1 : 0) === 1;
+  }
+
+  /** Adds a job in the slot after the lane's last. */
+  post(lane: number, slot: number, posting: Posting): void {
+    const words = this.#words;
+    const job = jobAt(lane, slot);
+    words[job + WATCHED] = 0;
+    words[job + ROUTINE] = posting.routine;
+    words[job + ARGUMENTS] = posting.argumentsAddress;
+    words[job + UNITS] = posting.units;
+    words[job + LEAST_CHUNK] = posting.leastChunk;
+    words[job + MOST_CHUNK] = posting.mostChunk;
+    if (Atomics.add(words, laneAt(lane) + PENDING_JOBS, 1) === 0) this.#wake(this.#open(lane, slot));
+  }
+
+  /** Asks for a message when this job finishes. It may just have, so look at `pendingJobs` afterwards. */
+  watch(lane: number, slot: number): void {
+    Atomics.store(this.#words, jobAt(lane, slot) + WATCHED, 1);
+  }
+
+  pendingJobs(lane: number): number {
+    return Atomics.load(this.#words, laneAt(lane) + PENDING_JOBS);
+  }
+
+  /** When a finished job finished. */
+  finishTime(lane: number, slot: number): number {
+    return this.#times[(jobAt(lane, slot) + FINISH_TIME) / 2] as number;
+  }
+
+  /** Differs from one job of a lane to the next. */
+  ticketLimit(lane: number): number {
+    return Atomics.load(this.#words, laneAt(lane) + TICKET_LIMIT);
+  }
+
+  /**
+   * Takes about `wanted` units below `limit`, a value of `ticketLimit`, into `claim`; false where none is left. Chunks
+   * shrink towards a job's end, so that `threads` threads finish together.
+   */
+  claim(lane: number, limit: number, wanted: number, threads: number, claim: Claim): boolean {
+    const words = this.#words;
+    const at = laneAt(lane);
+    for (;;) {
+      const ticket = Atomics.load(words, at + NEXT_TICKET);
+      const left = (limit - ticket) | 0;
+      if (left <= 0) return false;
+      // These reads are stale only if the job has ended, and then the swap fails.
+      const job = jobAt(lane, words[at + OPEN_SLOT] as number);
+      const fair = Math.min(wanted, words[job + MOST_CHUNK] as number, Math.ceil(left / (2 * threads)));
+      const units = Math.min(left, Math.max(fair, words[job + LEAST_CHUNK] as number));
+      if (Atomics.compareExchange(words, at + NEXT_TICKET, ticket, ticket + units) !== ticket) continue;
+      claim.routine = words[job + ROUTINE] as number;
+      claim.argumentsAddress = words[job + ARGUMENTS] as number;
+      claim.firstUnit = (words[job + UNITS] as number) - left;
+      claim.units = units;
+      return true;
+    }
+  }
+
+  /** Reports claimed units done, from a thread that looks for more work next. True if the pool should hear of it. */
+  complete(lane: number, units: number, time: number): boolean {
+    const words = this.#words;
+    const at = laneAt(lane);
+    if (Atomics.sub(words, at + UNITS_LEFT, units) !== units) return false;
+    const slot = words[at + OPEN_SLOT] as number;
+    const job = jobAt(lane, slot);
+    this.#times[(job + FINISH_TIME) / 2] = time;
+    if (Atomics.sub(words, at + PENDING_JOBS, 1) === 1) return true;
+    const chunks = this.#open(lane, (slot + 1) % LANE_JOBS);
+    // A chain of small jobs stays on this thread, unless another lane may draw the thread away.
+    if (this.busyLanes !== 1 << lane) this.#wake(chunks);
+    else if (chunks > 1) this.#wake(chunks - 1);
+    return Atomics.load(words, job + WATCHED) === 1;
+  }
+
+  /** As `complete`, from a thread that takes no work. */
+  completeFromOutside(lane: number, units: number, time: number): void {
+    this.complete(lane, units, time);
+    this.#wake(1);
+  }
+
+  /** Gives the number of threads that the job can use. */
+  #open(lane: number, slot: number): number {
+    const words = this.#words;
+    const at = laneAt(lane);
+    const units = words[jobAt(lane, slot) + UNITS] as number;
+    const chunks = Math.ceil(units / (words[jobAt(lane, slot) + LEAST_CHUNK] as number));
+    words[at + OPEN_SLOT] = slot;
+    words[at + UNITS_LEFT] = units;
+    Atomics.add(words, at + TICKET_LIMIT, units);
+    return chunks;
+  }
+
+  #wake(workers: number): void {
+    Atomics.add(this.#words, EPOCH, 1);
+    if (Atomics.load(this.#words, SLEEPERS) > 0) Atomics.notify(this.#words, EPOCH, workers);
+  }
+}

@@ -1,0 +1,6 @@
+const ORIGIN = performance.timeOrigin;
+
+/** Milliseconds, on a clock that all threads share. */
+export function now(): number {
+  return ORIGIN + performance.now();
+}

@@ -1,0 +1,23 @@
+// Only what cannot live in shared memory travels as a message.
+
+import type { RoutineCode } from "../routines/code.ts";
+
+/** From a pool to a worker. Each has the board's count of posts at the time. */
+export type ToWorker = { readonly posts: number } & (
+  | {
+      readonly kind: "start";
+      readonly memory: WebAssembly.Memory;
+      readonly board: ArrayBufferLike;
+      readonly threads: number;
+      readonly codes: Map<number, RoutineCode>;
+    }
+  | { readonly kind: "add"; readonly routine: number; readonly code: RoutineCode }
+  | { readonly kind: "remove"; readonly routine: number }
+);
+
+/** From a worker to its pool. */
+export type FromWorker =
+  /** A watched job has finished, or a lane has run dry. */
+  | { readonly kind: "progress" }
+  /** Units of a lane's current job threw. The pool marks them done, so the job cannot end before its error is known. */
+  | { readonly kind: "failure"; readonly lane: number; readonly units: number; readonly error: unknown };

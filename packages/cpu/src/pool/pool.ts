@@ -1,0 +1,165 @@
+import { HalyardError } from "@halyard/core";
+import { messageOf } from "@halyard/core/plugin";
+import type { Host } from "../host/host.ts";
+import type { DeviceMemory } from "../memory/device-memory.ts";
+import { INLINE_ARGUMENTS, LANES } from "../memory/layout.ts";
+import type { Routine } from "../routines/routine.ts";
+import { BOARD_BYTES, Board } from "./board.ts";
+import { now } from "./clock.ts";
+import type { Crew } from "./crew.ts";
+import type { Job } from "./job.ts";
+import { Lane } from "./lane.ts";
+import type { FromWorker } from "./messages.ts";
+import { SoloCrew } from "./solo-crew.ts";
+import { WorkerCrew } from "./worker-crew.ts";
+
+/** A job below this costs about as much to hand over as to run. */
+const TRIVIAL_NANOSECONDS = 4e3;
+/** A job below this is done before a worker could have woken and answered. */
+const SMALL_NANOSECONDS = 80e3;
+/** How much time small jobs may take from one turn of the event loop. */
+const TURN_NANOSECONDS = 1e6;
+
+/** A stream, as a pool sees it. */
+export interface PoolClient {
+  /** Its lane has moved on, or one has come free. */
+  advance(): void;
+}
+
+/** Runs a device's jobs: small ones at once, and the rest through lanes, on its crew. */
+export class Pool {
+  readonly #host: Host;
+  readonly #memory: DeviceMemory;
+  readonly #board: Board;
+  readonly #crew: Crew;
+  readonly #onLost: (error: HalyardError) => void;
+  readonly #lanes: Lane[] = [];
+  readonly #clients = new Map<Lane, PoolClient>();
+  readonly #waiting = new Set<PoolClient>();
+  readonly #routineIds = new Map<Routine, number>();
+  #lastRoutineId = 0;
+  #turnNanoseconds = 0;
+  #stopped: Promise<void> | undefined;
+
+  constructor(host: Host, memory: DeviceMemory, threads: number, onLost: (error: HalyardError) => void) {
+    const board = new Board(memory.shared ? new SharedArrayBuffer(BOARD_BYTES) : new ArrayBuffer(BOARD_BYTES));
+    const listener = {
+      onMessage: (message: FromWorker) => this.#receive(message),
+      onEnd: (what: string, cause?: unknown) => this.#lose(`a worker thread ${what}`, cause),
+    };
+    this.#host = host;
+    this.#memory = memory;
+    this.#board = board;
+    this.#onLost = onLost;
+    this.#crew = memory.shared
+      ? new WorkerCrew({ host, board, memory: memory.wasm, threads, listener })
+      : new SoloCrew(host, board, listener.onMessage);
+    memory.onGrowth = () => board.countGrowth();
+  }
+
+  /** True once the device is closed or lost. */
+  get isStopped(): boolean {
+    return this.#stopped !== undefined;
+  }
+
+  /** Runs a job on this thread if it is provably small, and says whether it did. */
+  runIfSmall(job: Job): boolean {
+    const { routine } = job;
+    const { units, cost } = routine.writeArguments(this.#memory.data, INLINE_ARGUMENTS, job.launch);
+    if (cost > TRIVIAL_NANOSECONDS && !this.#takeFromTurn(cost)) return false;
+    try {
+      routine.run(INLINE_ARGUMENTS, 0, units);
+    } catch (error) {
+      this.#fail(job, error);
+    }
+    return true;
+  }
+
+  /** An empty lane. Where all are taken, the client is advanced when one comes free. */
+  acquire(client: PoolClient): Lane | undefined {
+    const busy = this.#board.busyLanes;
+    if (this.#clients.size === LANES) {
+      this.#waiting.add(client);
+      return undefined;
+    }
+    const index = 31 - Math.clz32(~busy & (busy + 1));
+    const lane = this.#lanes[index] ?? new Lane(index, this.#board, this.#memory);
+    this.#lanes[index] = lane;
+    this.#clients.set(lane, client);
+    this.#board.busyLanes = busy | (1 << index);
+    return lane;
+  }
+
+  /** Takes back a lane that is empty. */
+  release(lane: Lane): void {
+    this.#clients.delete(lane);
+    this.#board.busyLanes &= ~(1 << lane.index);
+    for (const client of this.#waiting) {
+      if (this.#clients.size === LANES) break;
+      this.#waiting.delete(client);
+      client.advance();
+    }
+    if (this.#clients.size === 0) this.#crew.rest();
+  }
+
+  /** Hands a job to the crew, through a lane that has room for it. */
+  post(lane: Lane, job: Job): void {
+    let id = this.#routineIds.get(job.routine);
+    if (id === undefined) {
+      id = ++this.#lastRoutineId;
+      this.#routineIds.set(job.routine, id);
+      this.#crew.add(id, job.routine);
+    }
+    this.#crew.work(lane.post(job, id) + this.#clients.size - 1);
+  }
+
+  /** Lets go of a routine that has no jobs. */
+  forget(routine: Routine): void {
+    const id = this.#routineIds.get(routine);
+    if (id !== undefined) this.#crew.remove(id);
+    this.#routineIds.delete(routine);
+  }
+
+  /** Ends the crew, whatever it is doing. */
+  stop(): Promise<void> {
+    this.#stopped ??= this.#crew.stop();
+    return this.#stopped;
+  }
+
+  #takeFromTurn(cost: number): boolean {
+    if (cost > SMALL_NANOSECONDS || this.#turnNanoseconds > TURN_NANOSECONDS) return false;
+    if (this.#turnNanoseconds === 0) {
+      this.#host.defer(() => {
+        this.#turnNanoseconds = 0;
+      });
+    }
+    this.#turnNanoseconds += cost;
+    return true;
+  }
+
+  #receive(message: FromWorker): void {
+    if (this.isStopped) return;
+    if (message.kind === "progress") {
+      this.#board.swapProgressPosted(false);
+    } else {
+      const lane = this.#lanes[message.lane] as Lane;
+      lane.retire();
+      this.#fail(lane.oldest as Job, message.error);
+      if (this.isStopped) return;
+      this.#board.completeFromOutside(message.lane, message.units, now());
+    }
+    for (const client of [...this.#clients.values()]) client.advance();
+  }
+
+  #fail({ routine, onError }: Job, error: unknown): void {
+    if (onError) onError(error);
+    // Generated code cannot trap by design, so after a trap nothing in the memory can be trusted.
+    else this.#lose(`${routine.name} trapped: ${messageOf(error)}`, error);
+  }
+
+  #lose(reason: string, cause: unknown): void {
+    if (this.isStopped) return;
+    void this.stop();
+    this.#onLost(new HalyardError("DEVICE_LOST", `the cpu device is lost, as ${reason}. Open a new one`, { cause }));
+  }
+}

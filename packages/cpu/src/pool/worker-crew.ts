@@ -1,0 +1,79 @@
+import { messageOf } from "@halyard/core/plugin";
+import type { Host, Thread, ThreadListener } from "../host/host.ts";
+import type { RoutineCode } from "../routines/code.ts";
+import type { Routine } from "../routines/routine.ts";
+import type { Board } from "./board.ts";
+import type { Crew } from "./crew.ts";
+import type { ToWorker } from "./messages.ts";
+
+interface WorkerCrewOptions {
+  readonly host: Host;
+  readonly board: Board;
+  readonly memory: WebAssembly.Memory;
+  readonly threads: number;
+  readonly listener: ThreadListener;
+}
+
+/** Worker threads, each started when there is first work for it. */
+export class WorkerCrew implements Crew {
+  readonly #options: WorkerCrewOptions;
+  readonly #codes = new Map<number, RoutineCode>();
+  #workers: Thread[] = [];
+  #wantedWorkers = 0;
+  #starting = false;
+  #working = false;
+
+  constructor(options: WorkerCrewOptions) {
+    this.#options = options;
+  }
+
+  add(routine: number, { code }: Routine): void {
+    this.#codes.set(routine, code);
+    this.#broadcast({ kind: "add", routine, code, posts: this.#options.board.countPost() });
+  }
+
+  remove(routine: number): void {
+    this.#codes.delete(routine);
+    this.#broadcast({ kind: "remove", routine, posts: this.#options.board.countPost() });
+  }
+
+  work(threads: number): void {
+    if (threads > this.#wantedWorkers) {
+      this.#wantedWorkers = Math.min(threads, this.#options.threads);
+      if (!this.#starting) this.#startWorkers();
+    }
+    if (!this.#working) this.#workers[0]?.keepAlive?.(true);
+    this.#working = true;
+  }
+
+  rest(): void {
+    this.#working = false;
+    this.#workers[0]?.keepAlive?.(false);
+  }
+
+  async stop(): Promise<void> {
+    const workers = this.#workers;
+    this.#workers = [];
+    this.#wantedWorkers = 0;
+    await Promise.all(workers.map((worker) => worker.terminate()));
+  }
+
+  /** One in each turn of the event loop, since each start holds this thread for a millisecond or two. */
+  #startWorkers(): void {
+    const { host, board, memory, threads, listener } = this.#options;
+    this.#starting = this.#workers.length < this.#wantedWorkers;
+    if (!this.#starting) return;
+    try {
+      const worker = host.startThread(listener);
+      this.#workers.push(worker);
+      worker.post({ kind: "start", memory, board: board.buffer, threads, codes: this.#codes, posts: board.posts });
+      host.defer(() => this.#startWorkers());
+    } catch (error) {
+      host.defer(() => listener.onEnd(`could not start: ${messageOf(error)}`, error));
+    }
+  }
+
+  #broadcast(message: ToWorker): void {
+    for (const worker of this.#workers) worker.post(message);
+  }
+}

@@ -1,0 +1,89 @@
+// What a worker thread does. The build bundles this file, and all that it imports, into a script.
+
+import { MemoryView } from "../memory/memory-view.ts";
+import { instantiate, type RoutineCode, type Run } from "../routines/code.ts";
+import { Board } from "./board.ts";
+import { Executor, type ExecutorThread } from "./executor.ts";
+import type { FromWorker, ToWorker } from "./messages.ts";
+
+/** About what it costs to sleep and be woken, so that waiting this long at most doubles the cost. */
+const SPIN_MILLISECONDS = 0.06;
+
+type Post = (message: FromWorker) => void;
+
+class PoolWorker implements ExecutorThread {
+  readonly #post: Post;
+  readonly #board: Board;
+  readonly #memory: MemoryView;
+  readonly #executor: Executor;
+  readonly #codes: Map<number, RoutineCode>;
+  readonly #runners = new Map<number, Run>();
+  #posts = 0;
+  #growths = 0;
+
+  constructor({ board, memory, threads, codes }: ToWorker & { kind: "start" }, post: Post) {
+    this.#post = post;
+    this.#board = new Board(board);
+    this.#memory = new MemoryView(memory);
+    this.#executor = new Executor(this.#board, threads, this);
+    this.#codes = codes;
+  }
+
+  /** Takes in a message, then works and sleeps until another is under way. */
+  receive(message: ToWorker): void {
+    if (message.kind === "add") this.#codes.set(message.routine, message.code);
+    if (message.kind === "remove") {
+      this.#codes.delete(message.routine);
+      this.#runners.delete(message.routine);
+    }
+    this.#posts = message.posts;
+    for (;;) {
+      const { epoch } = this.#board;
+      if (this.#executor.step()) continue;
+      if (!this.isCurrent()) return;
+      this.#waitWhile(epoch);
+    }
+  }
+
+  isCurrent(): boolean {
+    return this.#board.posts === this.#posts;
+  }
+
+  runnerOf(routine: number): Run {
+    const { growths } = this.#board;
+    if (growths !== this.#growths) this.#memory.grow(0);
+    this.#growths = growths;
+    let run = this.#runners.get(routine);
+    if (run === undefined) {
+      run = instantiate(this.#codes.get(routine) as RoutineCode, this.#memory);
+      this.#runners.set(routine, run);
+    }
+    return run;
+  }
+
+  report(message: FromWorker): void {
+    try {
+      this.#post(message);
+    } catch (error) {
+      if (message.kind !== "failure") throw error;
+      // A hand-written kernel threw something that cannot be cloned.
+      this.#post({ ...message, error });
+    }
+  }
+
+  #waitWhile(epoch: number): void {
+    const deadline = performance.now() + SPIN_MILLISECONDS;
+    for (let spins = 1; this.#board.epoch === epoch; spins++) {
+      if (spins % 64 === 0 && performance.now() > deadline) this.#board.sleep(epoch);
+    }
+  }
+}
+
+/** Gives the handler of a worker's messages. */
+export function serve(post: Post): (message: ToWorker) => void {
+  let worker: PoolWorker | undefined;
+  return (message) => {
+    if (message.kind === "start") worker = new PoolWorker(message, post);
+    worker?.receive(message);
+  };
+}

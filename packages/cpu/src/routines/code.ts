@@ -1,0 +1,25 @@
+import type { MemoryView } from "../memory/memory-view.ts";
+import { type ScriptCode, scriptRunner } from "./script.ts";
+import { copyRunner, fillRunner } from "./transfers.ts";
+
+/** Does some units of one job. The address has the job's arguments. */
+export type Run = (argumentsAddress: number, firstUnit: number, endUnit: number) => void;
+
+/** A routine in a form that can be posted to a worker. */
+export type RoutineCode =
+  | { readonly kind: "kernel" | "copy" | "fill"; readonly module: WebAssembly.Module }
+  | ({ readonly kind: "script" } & ScriptCode);
+
+/** Makes code ready to run on the calling thread. */
+export function instantiate(code: RoutineCode, memory: MemoryView): Run {
+  switch (code.kind) {
+    case "kernel":
+      return memory.instantiate<{ run: Run }>(code.module).run;
+    case "copy":
+      return copyRunner(memory, memory.instantiate(code.module));
+    case "fill":
+      return fillRunner(memory, memory.instantiate(code.module));
+    case "script":
+      return scriptRunner(code, memory);
+  }
+}

@@ -1,0 +1,196 @@
+import {
+  type BufferRows,
+  type ImageImpl,
+  type KernelImpl,
+  type Launch,
+  type Outcome,
+  type StreamImpl,
+  toHalyardError,
+} from "@halyard/core/plugin";
+import type { Host } from "../host/host.ts";
+import { addressOf, bytesOf, type CpuBlock, type CpuBuffer } from "../memory/buffers.ts";
+import type { DeviceMemory } from "../memory/device-memory.ts";
+import type { Pool } from "../pool/pool.ts";
+import type { Routine } from "../routines/routine.ts";
+import { CommandQueue } from "./command-queue.ts";
+import { CpuEvent } from "./event.ts";
+import { type Bytes, copying, filling, type HostWork, runInSlices, viewOf } from "./host-work.ts";
+import { Staging } from "./staging.ts";
+
+/** A transfer up to this length is over too soon to be worth slicing. */
+const SHORT_TRANSFER_BYTES = 2 ** 20;
+const NO_LENGTHS: readonly number[] = [];
+
+/** A compiled kernel. */
+export interface CpuKernel extends KernelImpl {
+  readonly routine: Routine;
+  /** For each array slot. */
+  readonly writable: readonly boolean[];
+}
+
+/** This backend's classes. */
+export interface CpuTypes {
+  buffer: CpuBuffer;
+  image: ImageImpl;
+  event: CpuEvent;
+  kernel: CpuKernel;
+}
+
+/** What the streams of one device share. */
+export interface StreamContext {
+  readonly host: Host;
+  readonly memory: DeviceMemory;
+  readonly pool: Pool;
+  readonly copy: Routine;
+  readonly fill: Routine;
+}
+
+/** Turns each command into jobs, for what lies in the device's memory, and steps on this thread, for what does not. */
+export class CpuStream implements StreamImpl<CpuTypes> {
+  readonly #context: StreamContext;
+  readonly #queue: CommandQueue;
+
+  constructor(context: StreamContext) {
+    this.#context = context;
+    this.#queue = new CommandQueue(context.pool);
+  }
+
+  get idle(): boolean {
+    return this.#queue.idle;
+  }
+
+  write(destination: CpuBlock, data: Uint8Array, { stable }: { readonly stable: boolean }): Outcome {
+    const { memory } = this.#context;
+    if (stable) return this.#transfer(data, destination);
+    if (this.#queue.poll()) return memory.copyBytes(data, bytesOf(destination));
+    const snapshot = new Uint8Array(data.length);
+    memory.copyBytes(data, snapshot);
+    return this.#transfer(snapshot, destination);
+  }
+
+  read(source: CpuBlock, into: Uint8Array): Outcome {
+    return this.#transfer(source, into, source.byteLength);
+  }
+
+  copy(source: CpuBlock, destination: CpuBlock): Outcome {
+    const size = { rowBytes: source.byteLength, rows: 1 };
+    return this.copyRows({ block: source, rowPitch: 0 }, { block: destination, rowPitch: 0 }, size);
+  }
+
+  copyRows(
+    source: BufferRows<CpuTypes>,
+    destination: BufferRows<CpuTypes>,
+    { rowBytes, rows }: { readonly rowBytes: number; readonly rows: number },
+  ): Outcome {
+    const from = addressOf(source.block);
+    const to = addressOf(destination.block);
+    if (from === undefined || to === undefined) {
+      return this.#onHost(copyingRows(this.#context.memory, source, destination, rowBytes, rows));
+    }
+    return this.#pushTransfer(this.#context.copy, [rows, rowBytes], [to, from], [destination.rowPitch, source.rowPitch]);
+  }
+
+  fill(destination: CpuBlock, pattern: Uint8Array): Outcome {
+    const address = addressOf(destination);
+    if (address === undefined) return this.#onHost(filling(this.#context.memory, destination, pattern));
+    const words = [patternWord(pattern, 0), patternWord(pattern, 4)];
+    return this.#pushTransfer(this.#context.fill, [1, destination.byteLength], [address], words);
+  }
+
+  launch(kernel: CpuKernel, launch: Launch<CpuTypes>): Outcome {
+    const { routine } = kernel;
+    const { grid, arrays, scalars } = launch;
+    const addresses = arrays.map(addressOf);
+    if (routine.code.kind === "script" || !addresses.every(isDefined)) return this.#launchFallibly(kernel, launch);
+    const byteLengths = arrays.map(byteLengthOf);
+    return this.#queue.pushJob({ routine, launch: { grid, addresses, byteLengths, scalars }, onError: undefined });
+  }
+
+  record(): CpuEvent {
+    return new CpuEvent(this.#queue);
+  }
+
+  dispose(): void {}
+
+  #pushTransfer(routine: Routine, grid: number[], addresses: number[], scalars: number[]): void {
+    this.#queue.pushJob({ routine, launch: { grid, addresses, byteLengths: NO_LENGTHS, scalars }, onError: undefined });
+  }
+
+  #transfer(source: Bytes, destination: Bytes, byteLength = destination.byteLength): Outcome {
+    const { memory } = this.#context;
+    if (byteLength > SHORT_TRANSFER_BYTES || !this.#queue.poll()) {
+      return this.#onHost(copying(memory, source, destination, byteLength));
+    }
+    return memory.copyBytes(viewOf(source), viewOf(destination));
+  }
+
+  #onHost(work: HostWork): Promise<void> {
+    return this.#settle((fail) => this.#pushWork(work, fail));
+  }
+
+  #pushWork(work: HostWork, fail: (error: unknown) => void): void {
+    this.#queue.push({ step: () => runInSlices(this.#context.host, work, fail) });
+  }
+
+  /** A launch that can fail by itself: a hand-written kernel may throw, and staging may find no room. */
+  #launchFallibly({ routine, writable }: CpuKernel, { grid, arrays, scalars }: Launch<CpuTypes>): Promise<void> {
+    return this.#settle((fail) => {
+      const onError = (error: unknown): void => fail(toHalyardError(error, "EXECUTION_FAILED", `${routine.name} threw`));
+      const jobAt = (addresses: readonly number[]) => ({
+        routine,
+        launch: { grid, addresses, byteLengths: arrays.map(byteLengthOf), scalars },
+        onError: routine.code.kind === "script" ? onError : undefined,
+      });
+      const addresses = arrays.map(addressOf);
+      if (addresses.every(isDefined)) return this.#queue.pushJob(jobAt(addresses));
+      const staging = new Staging(this.#context.memory);
+      this.#pushWork(staging.enter(arrays, writable), fail);
+      this.#queue.push({ late: () => staging.addresses && jobAt(staging.addresses) });
+      this.#pushWork(staging.leave(), fail);
+    });
+  }
+
+  /** Settles when the commands that `push` adds have finished: with their first failure, if there is one. */
+  #settle(push: (fail: (error: unknown) => void) => void): Promise<void> {
+    return new Promise((resolve, reject) => {
+      let failure: { readonly error: unknown } | undefined;
+      push((error) => {
+        failure ??= { error };
+      });
+      this.#queue.push({ arrival: () => (failure ? reject(failure.error) : resolve()) });
+    });
+  }
+}
+
+function isDefined(address: number | undefined): address is number {
+  return address !== undefined;
+}
+
+function byteLengthOf(block: CpuBlock): number {
+  return block.byteLength;
+}
+
+/** Four bytes of the endlessly repeated pattern, as a little-endian word. */
+function patternWord(pattern: Uint8Array, byteOffset: number): number {
+  let word = 0;
+  for (let byte = 3; byte >= 0; byte--) word = (word << 8) | (pattern[(byteOffset + byte) % pattern.length] as number);
+  return word;
+}
+
+function* copyingRows(
+  memory: DeviceMemory,
+  source: BufferRows<CpuTypes>,
+  destination: BufferRows<CpuTypes>,
+  rowBytes: number,
+  rows: number,
+): HostWork {
+  const rowOf = ({ block, rowPitch }: BufferRows<CpuTypes>, row: number): CpuBlock => ({
+    handle: block.handle,
+    byteOffset: block.byteOffset + row * rowPitch,
+    byteLength: rowBytes,
+  });
+  for (let row = 0; row < rows; row++) {
+    if (row > 0) yield;
+    yield* copying(memory, rowOf(source, row), rowOf(destination, row), rowBytes);
+  }
+}
