@@ -15,6 +15,7 @@ import { DeviceMemory } from "./memory/device-memory.ts";
 import { Pool } from "./pool/pool.ts";
 import { kernelRoutine, scriptRoutine, transferRoutine } from "./routines/build.ts";
 import type { Routine } from "./routines/routine.ts";
+import { Snapshots } from "./stream/snapshots.ts";
 import { type CpuKernel, CpuStream, type CpuTypes, type StreamContext } from "./stream/stream.ts";
 
 /** One memory, and one pool of threads that work on it. */
@@ -27,7 +28,14 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
     const memory = new DeviceMemory(host);
     const pool = new Pool(host, memory, threads, onLost);
     this.description = description;
-    this.#context = { host, memory, pool, copy: transferRoutine("copy", memory), fill: transferRoutine("fill", memory) };
+    this.#context = {
+      host,
+      memory,
+      pool,
+      snapshots: new Snapshots(memory),
+      copy: transferRoutine("copy", memory),
+      fill: transferRoutine("fill", memory),
+    };
   }
 
   get native(): WebAssembly.Memory {

@@ -15,7 +15,12 @@ function describe(host: Host, threads: number): DeviceDescription {
     kind: "cpu",
     memoryKinds: ["device"],
     kernelDTypes: DTYPES,
-    limits: { maxBufferBytes: HEAP_BYTES, maxKernelArgumentBytes: HEAP_BYTES, maxKernelArrays: 64, maxImageSide: 16384 },
+    limits: {
+      maxBufferBytes: HEAP_BYTES,
+      maxKernelArgumentBytes: HEAP_BYTES,
+      maxKernelArrays: 64,
+      maxImageSide: 16384,
+    },
   };
 }
 

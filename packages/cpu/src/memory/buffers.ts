@@ -56,7 +56,7 @@ export class HeapBuffer implements CpuBuffer {
   }
 }
 
-/** The caller's own array. */
+/** An array outside the device's memory. */
 export class WrappedBuffer implements CpuBuffer {
   readonly address = undefined;
   readonly hostView = this.bytes;

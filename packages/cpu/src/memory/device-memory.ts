@@ -58,13 +58,18 @@ export class DeviceMemory extends MemoryView {
     return span;
   }
 
+  /** Whether the heap has a range of this length. */
+  hasRoomFor(byteLength: number): boolean {
+    return byteLength <= this.#heap.largestHoleBytes;
+  }
+
   free(span: Span): void {
     this.#heap.free(span);
   }
 
-  /** Copies between disjoint arrays of one length, each inside this memory or not. */
+  /** Copies between arrays of one length, each inside this memory or not. */
   copyBytes(source: Uint8Array, destination: Uint8Array): void {
-    if (source.length <= SHORT_COPY_BYTES) destination.set(source);
+    if (source.length <= SHORT_COPY_BYTES || source.buffer === destination.buffer) destination.set(source);
     else if (this.#copyBytes) this.#copyBytes(source, destination);
     else if (this.shared && (source.byteOffset - destination.byteOffset) % WORD_BYTES) this.#relay(source, destination);
     else destination.set(source);

@@ -161,7 +161,7 @@ export class Board {
     for (;;) {
       const ticket = Atomics.load(words, at + NEXT_TICKET);
       const left = (limit - ticket) | 0;
-      if (left <= 0) return false;
+      if (left <= 0 || Atomics.load(words, at + TICKET_LIMIT) !== limit) return false;
       // These reads are stale only if the job has ended, and then the swap fails.
       const job = jobAt(lane, words[at + OPEN_SLOT] as number);
       const fair = Math.min(wanted, words[job + MOST_CHUNK] as number, Math.ceil(left / (2 * threads)));

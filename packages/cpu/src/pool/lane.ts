@@ -1,5 +1,5 @@
-import type { MemoryView } from "../memory/memory-view.ts";
 import { RING_BYTES, ringAddress } from "../memory/layout.ts";
+import type { MemoryView } from "../memory/memory-view.ts";
 import { type Board, LANE_JOBS } from "./board.ts";
 import { Fifo } from "./fifo.ts";
 import type { Job } from "./job.ts";
@@ -53,7 +53,13 @@ export class Lane {
     const { units, cost } = routine.writeArguments(this.#memory.data, argumentsAddress, launch);
     const leastChunk = Math.max(1, Math.ceil(units * Math.min(LEAST_CHUNK_NANOSECONDS / cost, 1)));
     const mostShare = Math.min(Math.max(MOST_CHUNK_NANOSECONDS / cost, 1 / CHUNKS_AT_UNKNOWN_COST), 1);
-    const posting = { routine: routineId, argumentsAddress, units, leastChunk, mostChunk: Math.ceil(units * mostShare) };
+    const posting = {
+      routine: routineId,
+      argumentsAddress,
+      units,
+      leastChunk,
+      mostChunk: Math.ceil(units * mostShare),
+    };
     this.#board.post(this.index, this.#posted++ % LANE_JOBS, posting);
     this.#jobs.push(job);
     this.#ringUsedBytes += routine.argumentBytes;

@@ -20,7 +20,13 @@ function build(name: string, memory: DeviceMemory, makeRecipe: () => Recipe): Ro
       const message = `the arguments of ${name} take ${argumentBytes} bytes, but the limit is ${MAX_ARGUMENT_BYTES}`;
       throw new HalyardError("LIMIT_EXCEEDED", `${message}. Pass the scalars in an array`);
     }
-    return { name, code, argumentBytes, writeArguments: layout.writeArguments.bind(layout), run: instantiate(code, memory) };
+    return {
+      name,
+      code,
+      argumentBytes,
+      writeArguments: layout.writeArguments.bind(layout),
+      run: instantiate(code, memory),
+    };
   } catch (error) {
     throw toHalyardError(error, "COMPILE_FAILED", `${name} did not compile for cpu`);
   }

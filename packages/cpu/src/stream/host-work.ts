@@ -1,8 +1,8 @@
 // Work on arrays that only the calling thread can reach. It is written as generators, which may be paused at each yield.
 
 import type { Host } from "../host/host.ts";
-import type { DeviceMemory } from "../memory/device-memory.ts";
 import { bytesOf, type CpuBlock } from "../memory/buffers.ts";
+import type { DeviceMemory } from "../memory/device-memory.ts";
 
 /** A multiple of every pattern's length. */
 const PIECE_BYTES = 2 ** 20;
@@ -21,12 +21,16 @@ export function viewOf(bytes: Bytes): Uint8Array {
 
 /** Copies `byteLength` bytes. */
 export function* copying(memory: DeviceMemory, source: Bytes, destination: Bytes, byteLength: number): HostWork {
-  for (let start = 0; start < byteLength; start += PIECE_BYTES) {
-    if (start > 0) yield;
+  const pieces = Math.ceil(byteLength / PIECE_BYTES);
+  for (let piece = 0; piece < pieces; piece++) {
+    if (piece > 0) yield;
     const [from, to] = [viewOf(source), viewOf(destination)];
     if (from.length < byteLength || to.length < byteLength) {
       throw new TypeError("the array's ArrayBuffer was detached or shrunk while in use");
     }
+    // Core cannot know that a wrapped array overlaps the caller's other views of its ArrayBuffer.
+    const backwards = from.buffer === to.buffer && from.byteOffset < to.byteOffset;
+    const start = (backwards ? pieces - 1 - piece : piece) * PIECE_BYTES;
     memory.copyBytes(from.subarray(start, start + PIECE_BYTES), to.subarray(start, start + PIECE_BYTES));
   }
 }

@@ -15,6 +15,7 @@ import type { Routine } from "../routines/routine.ts";
 import { CommandQueue } from "./command-queue.ts";
 import { CpuEvent } from "./event.ts";
 import { type Bytes, copying, filling, type HostWork, runInSlices, viewOf } from "./host-work.ts";
+import type { Snapshots } from "./snapshots.ts";
 import { Staging } from "./staging.ts";
 
 /** A transfer up to this length is over too soon to be worth slicing. */
@@ -41,6 +42,7 @@ export interface StreamContext {
   readonly host: Host;
   readonly memory: DeviceMemory;
   readonly pool: Pool;
+  readonly snapshots: Snapshots;
   readonly copy: Routine;
   readonly fill: Routine;
 }
@@ -63,9 +65,11 @@ export class CpuStream implements StreamImpl<CpuTypes> {
     const { memory } = this.#context;
     if (stable) return this.#transfer(data, destination);
     if (this.#queue.poll()) return memory.copyBytes(data, bytesOf(destination));
-    const snapshot = new Uint8Array(data.length);
-    memory.copyBytes(data, snapshot);
-    return this.#transfer(snapshot, destination);
+    const { snapshots } = this.#context;
+    const snapshot = snapshots.take(data);
+    const outcome = this.copy(snapshot, destination);
+    this.#queue.push({ arrival: () => snapshots.release(snapshot) });
+    return outcome;
   }
 
   read(source: CpuBlock, into: Uint8Array): Outcome {
@@ -87,7 +91,12 @@ export class CpuStream implements StreamImpl<CpuTypes> {
     if (from === undefined || to === undefined) {
       return this.#onHost(copyingRows(this.#context.memory, source, destination, rowBytes, rows));
     }
-    return this.#pushTransfer(this.#context.copy, [rows, rowBytes], [to, from], [destination.rowPitch, source.rowPitch]);
+    return this.#pushTransfer(
+      this.#context.copy,
+      [rows, rowBytes],
+      [to, from],
+      [destination.rowPitch, source.rowPitch],
+    );
   }
 
   fill(destination: CpuBlock, pattern: Uint8Array): Outcome {
@@ -135,7 +144,8 @@ export class CpuStream implements StreamImpl<CpuTypes> {
   /** A launch that can fail by itself: a hand-written kernel may throw, and staging may find no room. */
   #launchFallibly({ routine, writable }: CpuKernel, { grid, arrays, scalars }: Launch<CpuTypes>): Promise<void> {
     return this.#settle((fail) => {
-      const onError = (error: unknown): void => fail(toHalyardError(error, "EXECUTION_FAILED", `${routine.name} threw`));
+      const onError = (error: unknown): void =>
+        fail(toHalyardError(error, "EXECUTION_FAILED", `${routine.name} threw`));
       const jobAt = (addresses: readonly number[]) => ({
         routine,
         launch: { grid, addresses, byteLengths: arrays.map(byteLengthOf), scalars },
