@@ -12,6 +12,7 @@ import { KERNEL_FEATURES } from "./compiler/compile.ts";
 import type { Host } from "./host/host.ts";
 import { type CpuBlock, HeapBuffer, WrappedBuffer } from "./memory/buffers.ts";
 import { DeviceMemory } from "./memory/device-memory.ts";
+import { reportGarbage } from "./memory/garbage.ts";
 import { Pool } from "./pool/pool.ts";
 import { kernelRoutine, scriptRoutine, transferRoutine } from "./routines/build.ts";
 import type { Routine } from "./routines/routine.ts";
@@ -67,8 +68,9 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
     return this.#kernel(program, scriptRoutine(program, this.#context.memory));
   }
 
-  close(): Promise<void> {
-    return this.#context.pool.stop();
+  async close(): Promise<void> {
+    await this.#context.pool.stop();
+    reportGarbage(this.native);
   }
 
   #kernel({ arrays }: KernelSignature, routine: Routine): CpuKernel {

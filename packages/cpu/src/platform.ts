@@ -6,6 +6,10 @@ import { HEAP_BYTES } from "./memory/layout.ts";
 
 const MAX_THREADS = 1024;
 
+function defaultThreads(host: Host): number {
+  return host.canShareMemory() ? Math.min(host.cores(), MAX_THREADS) : 1;
+}
+
 function describe(host: Host, threads: number): DeviceDescription {
   const where = host.canShareMemory()
     ? `${threads} worker thread${threads === 1 ? "" : "s"}`
@@ -34,10 +38,10 @@ export function cpuPlatform(host: Host): Platform {
 
     async listDevices() {
       if (typeof WebAssembly === "undefined") throw new Error("WebAssembly is switched off, as by --jitless");
-      return [describe(host, host.cores())];
+      return [describe(host, defaultThreads(host))];
     },
 
-    async openDevice({ options: { native, threads = Math.min(host.cores(), MAX_THREADS) }, onLost }) {
+    async openDevice({ options: { native, threads = defaultThreads(host) }, onLost }) {
       if (native !== undefined) {
         throw new HalyardError("UNSUPPORTED", "cpu adopts no native device; `wrapBuffer` adopts a typed array");
       }

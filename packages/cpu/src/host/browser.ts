@@ -6,7 +6,7 @@ let workerUrl: string | undefined;
 /** A page, or one of its workers. */
 export const browserHost: Host = {
   cores: () => navigator.hardwareConcurrency,
-  canShareMemory: () => globalThis.crossOriginIsolated,
+  canShareMemory: () => globalThis.crossOriginIsolated === true,
 
   startThread({ onMessage, onEnd }) {
     workerUrl ??= URL.createObjectURL(new Blob([workerScript], { type: "text/javascript" }));

@@ -24,7 +24,7 @@ export function ringAddress(lane: number): number {
   return PAGE_BYTES + lane * (RING_BYTES + MAX_ARGUMENT_BYTES);
 }
 
-/** Kernels may read this far past the end of an array. */
+/** Kernels may read this far past either end of an array. */
 export const OVERREAD_BYTES = 64;
 /** 4092 MiB, which leaves room for the areas above. */
 export const HEAP_BYTES = MAX_PAGES * PAGE_BYTES - 2 ** 22;

@@ -8,6 +8,7 @@ import { LANES } from "../memory/layout.ts";
 
 /** How many jobs a lane holds. */
 export const LANE_JOBS = 1024;
+const MAX_CHUNK_SHRINKAGE = 16;
 
 // Words that concern the whole pool. Those that change often have a cache line of their own.
 const EPOCH = 0;
@@ -164,7 +165,8 @@ export class Board {
       if (left <= 0 || Atomics.load(words, at + TICKET_LIMIT) !== limit) return false;
       // These reads are stale only if the job has ended, and then the swap fails.
       const job = jobAt(lane, words[at + OPEN_SLOT] as number);
-      const fair = Math.min(wanted, words[job + MOST_CHUNK] as number, Math.ceil(left / (2 * threads)));
+      const share = Math.ceil(Math.max(left / (2 * threads), wanted / MAX_CHUNK_SHRINKAGE));
+      const fair = Math.min(wanted, share, words[job + MOST_CHUNK] as number);
       const units = Math.min(left, Math.max(fair, words[job + LEAST_CHUNK] as number));
       if (Atomics.compareExchange(words, at + NEXT_TICKET, ticket, ticket + units) !== ticket) continue;
       claim.routine = words[job + ROUTINE] as number;

@@ -6,6 +6,7 @@ import type { FromWorker } from "./messages.ts";
 
 /** Chunks grow until they take about this long: claims then cost nothing, and other streams still get their turns. */
 const CHUNK_MILLISECONDS = 0.25;
+const MAX_CHUNK_GROWTH = 16;
 
 /** What an executor needs from its thread. */
 export interface ExecutorThread {
@@ -62,7 +63,7 @@ export class Executor {
       return;
     }
     const end = now();
-    this.#wantedUnits[lane] = Math.ceil(units * Math.min(CHUNK_MILLISECONDS / (end - start), 4));
+    this.#wantedUnits[lane] = Math.ceil(units * Math.min(CHUNK_MILLISECONDS / (end - start), MAX_CHUNK_GROWTH));
     if (this.#board.complete(lane, units, end) && !this.#board.swapProgressPosted(true)) {
       this.#thread.report({ kind: "progress" });
     }

@@ -9,7 +9,7 @@ const LEAST_CHUNK_NANOSECONDS = 20e3;
 /** Chunks are sized by how long earlier ones took. This bounds the harm where later units cost far more. */
 const MOST_CHUNK_NANOSECONDS = 2e6;
 /** The same where the cost is unknown, or a loose bound: a job then has at least this many chunks. */
-const CHUNKS_AT_UNKNOWN_COST = 512;
+const CHUNKS_AT_UNKNOWN_COST = 64;
 
 /** Called with the time at which a stream reached some point. */
 export type Arrival = (time: number) => void;

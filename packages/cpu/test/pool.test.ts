@@ -1,0 +1,139 @@
+import { openDevice, Tensor } from "@halyard/core";
+import { nativeKernel, output } from "@halyard/core/kernel";
+import "@halyard/cpu";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { addOne, occupy } from "./kernels.ts";
+
+const PATIENCE = { timeout: 30_000 };
+
+async function open(options) {
+  const device = await openDevice("cpu", options);
+  onTestFinished(() => device.close());
+  return device;
+}
+
+/** The workers that start from now on. */
+function watchWorkers() {
+  const workers = [];
+  const add = (worker) => workers.push(worker);
+  process.on("worker", add);
+  onTestFinished(() => void process.off("worker", add));
+  return workers;
+}
+
+const zeros = (device, size, stream) => Tensor.zeros([size], { device, dtype: "int32", stream });
+const distinct = async (tensor, stream) => [...new Set(await tensor.read({ stream }))];
+
+test.each([0, -1, 1.5, Number.NaN, "2", null, 1025])("threads: %o is refused", async (threads) => {
+  await expect(openDevice("cpu", { threads })).rejects.toMatchObject({
+    code: "INVALID_ARGUMENT",
+    message: expect.stringContaining("threads"),
+  });
+});
+
+test("tiny work starts no worker, and large work starts no more than `threads`", async () => {
+  const workers = watchWorkers();
+  const device = await open({ threads: 3 });
+  const y = zeros(device, 256);
+  for (let i = 0; i < 1000; i++) device.stream.launch(addOne, [256], { y });
+  expect(await distinct(y)).toEqual([1000]);
+  await nextTurn();
+  expect(workers).toHaveLength(0);
+
+  device.stream.launch(addOne, [2 ** 22], { y: zeros(device, 2 ** 22) });
+  await device.synchronize();
+  await expect.poll(() => workers.length, PATIENCE).toBe(3);
+  await device.close();
+  expect(workers.map((worker) => worker.threadId)).toEqual([-1, -1, -1]);
+});
+
+test.each([1, 2])("on %i threads, a stream's endless kernel does not starve another stream", async (threads) => {
+  const device = await open({ threads });
+  const slow = device.createStream();
+  const busy = occupy(slow);
+  await expect.poll(busy.hasStarted, PATIENCE).toBe(true);
+  const y = zeros(device, 2 ** 19);
+  device.stream.launch(addOne, [y.size], { y });
+  expect(await distinct(y)).toEqual([1]);
+  expect(slow.query()).toBe(false);
+  busy.release();
+});
+
+test("workers go from one launch to the next while the main thread is blocked", async () => {
+  const device = await open();
+  const y = zeros(device, 2 ** 19);
+  device.stream.launch(addOne, [y.size], { y });
+  await device.synchronize();
+  const { handle, byteOffset } = y.buffer.native;
+  const live = new Int32Array(handle.buffer, handle.byteOffset + byteOffset, y.size);
+  for (let i = 0; i < 50; i++) device.stream.launch(addOne, [y.size], { y });
+  const deadline = Date.now() + PATIENCE.timeout;
+  while (Atomics.load(live, 0) < 51 && Date.now() < deadline) Atomics.wait(live, 0, live[0], 1);
+  expect(live[0]).toBe(51);
+});
+
+test("100,000 commands queue behind a busy stream, and run in order", async () => {
+  const device = await open();
+  const { stream } = device;
+  const y = zeros(device, 16);
+  const log = zeros(device, 25_000);
+  const first = y.buffer.subBuffer(0, 4);
+  const busy = occupy(stream);
+  for (let i = 0; i < log.size; i++) {
+    stream.write(first, Int32Array.of(i));
+    stream.launch(addOne, [16], { y });
+    stream.launch(addOne, [16], { y });
+    stream.copy(first, log.buffer.subBuffer(4 * i, 4));
+  }
+  busy.release();
+  expect((await log.read()).findIndex((value, i) => value !== i + 2)).toBe(-1);
+  expect((await y.read())[15]).toBe(50_000);
+});
+
+test("more busy streams than lanes, on more threads than cores, each touch every point once", async () => {
+  const device = await open({ threads: 5 });
+  const sizes = fc.sample(fc.integer({ min: 1, max: 300_000 }), { seed: 2, numRuns: 80 });
+  const results = sizes.map((size) => {
+    const stream = device.createStream();
+    const y = zeros(device, size, stream);
+    for (let i = 0; i < 10; i++) stream.launch(addOne, [size], { y });
+    return distinct(y, stream);
+  });
+  expect(await Promise.all(results)).toEqual(sizes.map(() => [10]));
+});
+
+test("an event's time is when the workers got there, not when the main thread heard of it", async () => {
+  const device = await open();
+  const cell = zeros(device, 1);
+  const nap = nativeKernel({ y: output("int32") }, { cpu: "({ y }) => { Atomics.wait(y, 0, 0, 20); y[0] = 1; }" });
+  const busy = occupy(device.stream);
+  const start = device.stream.record({ timing: true });
+  device.stream.launch(nap, [1], { y: cell });
+  const end = device.stream.record({ timing: true });
+  busy.release();
+  const { handle, byteOffset } = cell.buffer.native;
+  const live = new Int32Array(handle.buffer, handle.byteOffset + byteOffset, 1);
+  const deadline = Date.now() + PATIENCE.timeout;
+  while (Atomics.wait(live, 0, 0, 5) === "timed-out" && Date.now() < deadline);
+  expect(await end.elapsedSince(start)).toBeGreaterThan(19);
+});
+
+test("a killed worker settles every promise, and the next device works", async () => {
+  const workers = watchWorkers();
+  const device = await open({ threads: 2 });
+  const y = zeros(device, 4);
+  const busy = occupy(device.stream);
+  const pending = [y.read(), device.stream.record().synchronize(), device.stream.synchronize()];
+  const settled = Promise.allSettled(pending);
+  await expect.poll(() => busy.hasStarted() && workers.length, PATIENCE).toBe(2);
+  void workers[1].terminate();
+
+  const lost = { code: "DEVICE_LOST", message: expect.stringContaining("a worker thread was ended") };
+  expect(await settled).toMatchObject(pending.map(() => ({ status: "rejected", reason: lost })));
+  expect(await device.lost).toMatchObject(lost);
+  await device.close();
+  expect(workers.map((worker) => worker.threadId)).toEqual([-1, -1]);
+  expect(await distinct(zeros(await open(), 2 ** 20))).toEqual([0]);
+});
