@@ -1,9 +1,9 @@
-import { openDevice, Tensor } from "@halyard/core";
+import { type Device, openDevice, Tensor } from "@halyard/core";
 import "@halyard/cpu";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { addOne, doubled, occupy } from "./kernels.ts";
 
-let device;
+let device: Device;
 beforeEach(async () => {
   device = await openDevice("cpu");
 });
