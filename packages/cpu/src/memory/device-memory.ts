@@ -1,7 +1,8 @@
 import { HalyardError } from "@halyard/core";
 import { toHalyardError } from "@halyard/core/plugin";
+import { compileBulkOperation } from "../compiler/compile.ts";
 import type { Host } from "../host/host.ts";
-import { type BulkOperations, compileBulkOperations } from "./bulk.ts";
+import { type BulkModules, type BulkOperations, bulkOperations } from "./bulk.ts";
 import { Heap, type Span } from "./heap.ts";
 import { HEAP_BYTES, HEAP_START, MAX_PAGES, OVERREAD_BYTES, PAGE_BYTES, RELAY, RELAY_BYTES } from "./layout.ts";
 import { MemoryView } from "./memory-view.ts";
@@ -23,7 +24,7 @@ function createMemory(shared: boolean): WebAssembly.Memory {
 /** A device's memory, as the thread that opened the device has it: it alone allocates, grows and talks to the host. */
 export class DeviceMemory extends MemoryView {
   readonly shared: boolean;
-  readonly bulkModule: WebAssembly.Module;
+  readonly bulkModules: BulkModules;
   /** Called after the memory has grown. */
   onGrowth: (() => void) | undefined;
   readonly #heap = new Heap({ start: HEAP_START, end: HEAP_START + HEAP_BYTES });
@@ -34,8 +35,11 @@ export class DeviceMemory extends MemoryView {
     const shared = host.canShareMemory();
     super(createMemory(shared));
     this.shared = shared;
-    this.bulkModule = compileBulkOperations(shared);
-    this.#bulk = this.instantiate(this.bulkModule);
+    this.bulkModules = {
+      copy: new WebAssembly.Module(compileBulkOperation("memory.copy", { shared })),
+      fill: new WebAssembly.Module(compileBulkOperation("memory.fill", { shared })),
+    };
+    this.#bulk = bulkOperations(this.bulkModules, this);
     this.#copyBytes = host.copyBytes;
   }
 

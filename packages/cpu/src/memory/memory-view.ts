@@ -22,8 +22,8 @@ export class MemoryView {
     return new Uint8Array(this.buffer, address, byteLength);
   }
 
-  /** The exports of a module that imports this memory. */
-  instantiate<Exports>(module: WebAssembly.Module): Exports {
-    return new WebAssembly.Instance(module, { env: { memory: this.wasm } }).exports as Exports;
+  /** The `run` function of one of the compiler's modules, working on this memory. */
+  instantiate(module: WebAssembly.Module): (...operands: number[]) => void {
+    return new WebAssembly.Instance(module, { env: { memory: this.wasm } }).exports.run as () => void;
   }
 }

@@ -34,7 +34,7 @@ function build(name: string, memory: DeviceMemory, makeRecipe: () => Recipe): Ro
 
 /** The routine of copies, or of fills. */
 export function transferRoutine(kind: "copy" | "fill", memory: DeviceMemory): Routine {
-  return build(`a ${kind}`, memory, () => [{ kind, module: memory.bulkModule }, TRANSFER_ARGUMENTS]);
+  return build(`a ${kind}`, memory, () => [{ kind, modules: memory.bulkModules }, TRANSFER_ARGUMENTS]);
 }
 
 /** Compiles a recorded kernel to WebAssembly. */

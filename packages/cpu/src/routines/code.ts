@@ -1,3 +1,4 @@
+import { type BulkModules, bulkOperations } from "../memory/bulk.ts";
 import type { MemoryView } from "../memory/memory-view.ts";
 import { type ScriptCode, scriptRunner } from "./script.ts";
 import { copyRunner, fillRunner } from "./transfers.ts";
@@ -7,18 +8,19 @@ export type Run = (argumentsAddress: number, firstUnit: number, endUnit: number)
 
 /** A routine in a form that can be posted to a worker. */
 export type RoutineCode =
-  | { readonly kind: "kernel" | "copy" | "fill"; readonly module: WebAssembly.Module }
+  | { readonly kind: "kernel"; readonly module: WebAssembly.Module }
+  | { readonly kind: "copy" | "fill"; readonly modules: BulkModules }
   | ({ readonly kind: "script" } & ScriptCode);
 
 /** Makes code ready to run on the calling thread. */
 export function instantiate(code: RoutineCode, memory: MemoryView): Run {
   switch (code.kind) {
     case "kernel":
-      return memory.instantiate<{ run: Run }>(code.module).run;
+      return memory.instantiate(code.module);
     case "copy":
-      return copyRunner(memory, memory.instantiate(code.module));
+      return copyRunner(memory, bulkOperations(code.modules, memory));
     case "fill":
-      return fillRunner(memory, memory.instantiate(code.module));
+      return fillRunner(memory, bulkOperations(code.modules, memory));
     case "script":
       return scriptRunner(code, memory);
   }
