@@ -1,12 +1,11 @@
 import { HalyardError } from "@halyard/core";
-import {
-  type AllocationRequest,
-  checkBytes,
-  type DeviceDescription,
-  type DeviceImpl,
-  type KernelProgram,
-  type KernelSignature,
-  type NativeProgram,
+import type {
+  AllocationRequest,
+  DeviceDescription,
+  DeviceImpl,
+  KernelProgram,
+  KernelSignature,
+  NativeProgram,
 } from "@halyard/core/plugin";
 import { KERNEL_FEATURES } from "./compiler/compile.ts";
 import type { Host } from "./host/host.ts";
@@ -48,7 +47,8 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
   }
 
   wrapBuffer(native: unknown, options: { readonly byteLength: number | undefined }): CpuBlock {
-    const bytes = checkBytes(native, "the handle of a cpu buffer");
+    if (!ArrayBuffer.isView(native)) throw new TypeError("cpu wraps only a typed array or a DataView");
+    const bytes = new Uint8Array(native.buffer, native.byteOffset, native.byteLength);
     const byteLength = options.byteLength ?? bytes.length;
     if (byteLength > bytes.length) {
       throw new HalyardError("OUT_OF_RANGE", `byteLength is ${byteLength}, but the array has ${bytes.length} bytes`);

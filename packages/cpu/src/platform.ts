@@ -1,5 +1,5 @@
 import { HalyardError } from "@halyard/core";
-import { type DeviceDescription, DTYPES, invalid, type Platform } from "@halyard/core/plugin";
+import { type DeviceDescription, DTYPES, type Platform } from "@halyard/core/plugin";
 import { CpuDevice } from "./device.ts";
 import type { Host } from "./host/host.ts";
 import { HEAP_BYTES } from "./memory/layout.ts";
@@ -41,12 +41,13 @@ export function cpuPlatform(host: Host): Platform {
       return [describe(host, defaultThreads(host))];
     },
 
-    async openDevice({ options: { native, threads = defaultThreads(host) }, onLost }) {
-      if (native !== undefined) {
-        throw new HalyardError("UNSUPPORTED", "cpu adopts no native device; `wrapBuffer` adopts a typed array");
-      }
+    async openDevice({ options: { threads = defaultThreads(host) }, onLost }) {
       if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
-        throw invalid("threads", `a whole number from 1 to ${MAX_THREADS}`, threads);
+        const given = typeof threads === "number" ? threads : `of type ${typeof threads}`;
+        throw new HalyardError(
+          "INVALID_ARGUMENT",
+          `threads must be a whole number from 1 to ${MAX_THREADS}, but is ${given}`,
+        );
       }
       return new CpuDevice(host, describe(host, threads), threads, onLost);
     },

@@ -1,5 +1,4 @@
 import { HalyardError } from "@halyard/core";
-import { toHalyardError } from "@halyard/core/plugin";
 import { compileBulkOperation } from "../compiler/compile.ts";
 import type { Host } from "../host/host.ts";
 import { type BulkModules, type BulkOperations, bulkOperations } from "./bulk.ts";
@@ -15,9 +14,9 @@ const WORD_BYTES = 8;
 function createMemory(shared: boolean): WebAssembly.Memory {
   try {
     return new WebAssembly.Memory({ initial: HEAP_START / PAGE_BYTES, maximum: MAX_PAGES, shared });
-  } catch (error) {
-    const context = "a cpu device reserves about 10 GiB of address space; close others, or raise `ulimit -v`";
-    throw toHalyardError(error, "OUT_OF_MEMORY", context);
+  } catch (cause) {
+    const message = "a cpu device reserves about 10 GiB of address space; close others, or raise `ulimit -v`";
+    throw new HalyardError("OUT_OF_MEMORY", message, { cause });
   }
 }
 
@@ -55,9 +54,9 @@ export class DeviceMemory extends MemoryView {
     }
     try {
       this.#cover(span.end + OVERREAD_BYTES);
-    } catch (error) {
+    } catch (cause) {
       this.#heap.free(span);
-      throw toHalyardError(error, "OUT_OF_MEMORY", `the system refused the memory for ${byteLength} more bytes`);
+      throw new HalyardError("OUT_OF_MEMORY", `the system refused the memory for ${byteLength} more bytes`, { cause });
     }
     return span;
   }

@@ -1,5 +1,4 @@
 import { HalyardError } from "@halyard/core";
-import { messageOf } from "@halyard/core/plugin";
 import type { Host } from "../host/host.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
 import { INLINE_ARGUMENTS, LANES } from "../memory/layout.ts";
@@ -154,7 +153,7 @@ export class Pool {
   #fail({ routine, onError }: Job, error: unknown): void {
     if (onError) onError(error);
     // Generated code cannot trap by design, so after a trap nothing in the memory can be trusted.
-    else this.#lose(`${routine.name} trapped: ${messageOf(error)}`, error);
+    else this.#lose(`${routine.name} trapped with ${error}`, error);
   }
 
   #lose(reason: string, cause: unknown): void {

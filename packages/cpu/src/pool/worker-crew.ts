@@ -1,4 +1,3 @@
-import { messageOf } from "@halyard/core/plugin";
 import type { Host, Thread, ThreadListener } from "../host/host.ts";
 import type { RoutineCode } from "../routines/code.ts";
 import type { Routine } from "../routines/routine.ts";
@@ -69,7 +68,7 @@ export class WorkerCrew implements Crew {
       worker.post({ kind: "start", memory, board: board.buffer, threads, codes: this.#codes, posts: board.posts });
       host.defer(() => this.#startWorkers());
     } catch (error) {
-      host.defer(() => listener.onEnd(`could not start: ${messageOf(error)}`, error));
+      host.defer(() => listener.onEnd(`could not start: ${(error as Error).message}`, error));
     }
   }
 

@@ -1,7 +1,7 @@
 // Makes routines, on the thread that opened the device.
 
 import { HalyardError } from "@halyard/core";
-import { DTYPE_TRAITS, type KernelProgram, type NativeProgram, toHalyardError } from "@halyard/core/plugin";
+import { hostArrayType, type KernelProgram, type NativeProgram } from "@halyard/core/plugin";
 import { compileKernel } from "../compiler/compile.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
 import { MAX_ARGUMENT_BYTES } from "../memory/layout.ts";
@@ -10,55 +10,43 @@ import type { Routine } from "./routine.ts";
 import { type ScriptParameter, scriptArguments } from "./script.ts";
 import { TRANSFER_ARGUMENTS } from "./transfers.ts";
 
-type Recipe = readonly [RoutineCode, Pick<Routine, "argumentBytes" | "writeArguments">];
-
-function build(name: string, memory: DeviceMemory, makeRecipe: () => Recipe): Routine {
-  try {
-    const [code, layout] = makeRecipe();
-    const { argumentBytes } = layout;
-    if (argumentBytes > MAX_ARGUMENT_BYTES) {
-      const message = `the arguments of ${name} take ${argumentBytes} bytes, but the limit is ${MAX_ARGUMENT_BYTES}`;
-      throw new HalyardError("LIMIT_EXCEEDED", `${message}. Pass the scalars in an array`);
-    }
-    return {
-      name,
-      code,
-      argumentBytes,
-      writeArguments: layout.writeArguments.bind(layout),
-      run: instantiate(code, memory),
-    };
-  } catch (error) {
-    throw toHalyardError(error, "COMPILE_FAILED", `${name} did not compile for cpu`);
+function build(
+  name: string,
+  memory: DeviceMemory,
+  code: RoutineCode,
+  { argumentBytes, writeArguments }: Pick<Routine, "argumentBytes" | "writeArguments">,
+): Routine {
+  if (argumentBytes > MAX_ARGUMENT_BYTES) {
+    const message = `the arguments of ${name} take ${argumentBytes} bytes, but the limit is ${MAX_ARGUMENT_BYTES}`;
+    throw new HalyardError("LIMIT_EXCEEDED", `${message}. Pass the scalars in an array`);
   }
+  return { name, code, argumentBytes, writeArguments, run: instantiate(code, memory) };
 }
 
 /** The routine of copies, or of fills. */
 export function transferRoutine(kind: "copy" | "fill", memory: DeviceMemory): Routine {
-  return build(`a ${kind}`, memory, () => [{ kind, modules: memory.bulkModules }, TRANSFER_ARGUMENTS]);
+  return build(`a ${kind}`, memory, { kind, modules: memory.bulkModules }, TRANSFER_ARGUMENTS);
 }
 
 /** Compiles a recorded kernel to WebAssembly. */
 export function kernelRoutine(program: KernelProgram, memory: DeviceMemory): Routine {
-  return build(`kernel ${JSON.stringify(program.name)}`, memory, () => {
-    const compiled = compileKernel(program, { shared: memory.shared });
-    return [{ kind: "kernel", module: new WebAssembly.Module(compiled.bytes) }, compiled];
-  });
+  const compiled = compileKernel(program, { shared: memory.shared });
+  const module = new WebAssembly.Module(compiled.bytes);
+  return build(`the kernel ${JSON.stringify(program.name)}`, memory, { kind: "kernel", module }, compiled);
 }
 
 function scriptParameter(slot: NativeProgram["parameters"][number]): ScriptParameter {
   const { name, index } = slot;
-  if (slot.kind === "array") return { name, index, type: DTYPE_TRAITS[slot.dtype].HostArray.name };
+  if (slot.kind === "array") return { name, index, type: hostArrayType(slot.dtype).name };
   const wide = slot.kind === "scalar" && (slot.type === "int64" || slot.type === "uint64");
   return { name, index, type: wide ? "bigint" : "number" };
 }
 
 /** Evaluates a hand-written kernel. */
 export function scriptRoutine({ name, source, parameters }: NativeProgram, memory: DeviceMemory): Routine {
-  return build(`native kernel ${JSON.stringify(name)}`, memory, () => {
-    if (typeof source !== "string") {
-      throw new TypeError(`its source must be the text of a function, but its type is ${typeof source}`);
-    }
-    const code = { kind: "script", source, parameters: parameters.map(scriptParameter) } as const;
-    return [code, scriptArguments(code)];
-  });
+  if (typeof source !== "string") {
+    throw new TypeError(`its source must be the text of a function, but its type is ${typeof source}`);
+  }
+  const code = { kind: "script", source, parameters: parameters.map(scriptParameter) } as const;
+  return build(`the kernel ${JSON.stringify(name)}`, memory, code, scriptArguments(code));
 }

@@ -1,12 +1,4 @@
-import {
-  type BufferRows,
-  type ImageImpl,
-  type KernelImpl,
-  type Launch,
-  type Outcome,
-  type StreamImpl,
-  toHalyardError,
-} from "@halyard/core/plugin";
+import type { BufferRows, ImageImpl, KernelImpl, Launch, Outcome, StreamImpl } from "@halyard/core/plugin";
 import type { Host } from "../host/host.ts";
 import { addressOf, bytesOf, type CpuBlock, type CpuBuffer } from "../memory/buffers.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
@@ -144,12 +136,10 @@ export class CpuStream implements StreamImpl<CpuTypes> {
   /** A launch that can fail by itself: a hand-written kernel may throw, and staging may find no room. */
   #launchFallibly({ routine, writable }: CpuKernel, { grid, arrays, scalars }: Launch<CpuTypes>): Promise<void> {
     return this.#settle((fail) => {
-      const onError = (error: unknown): void =>
-        fail(toHalyardError(error, "EXECUTION_FAILED", `${routine.name} threw`));
       const jobAt = (addresses: readonly number[]) => ({
         routine,
         launch: { grid, addresses, byteLengths: arrays.map(byteLengthOf), scalars },
-        onError: routine.code.kind === "script" ? onError : undefined,
+        onError: routine.code.kind === "script" ? fail : undefined,
       });
       const addresses = arrays.map(addressOf);
       if (addresses.every(isDefined)) return this.#queue.pushJob(jobAt(addresses));
