@@ -61,11 +61,12 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
   }
 
   compile(program: KernelProgram): CpuKernel {
-    return this.#kernel(program, kernelRoutine(program, this.#context.memory));
+    const routine = kernelRoutine(program, this.#context.memory);
+    return this.#kernel(program, routine, routine.code.module);
   }
 
   compileNative(program: NativeProgram): CpuKernel {
-    return this.#kernel(program, scriptRoutine(program, this.#context.memory));
+    return this.#kernel(program, scriptRoutine(program, this.#context.memory), program.source);
   }
 
   async close(): Promise<void> {
@@ -73,12 +74,11 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
     reportGarbage(this.native);
   }
 
-  #kernel({ arrays }: KernelSignature, routine: Routine): CpuKernel {
-    const { code } = routine;
+  #kernel({ arrays }: KernelSignature, routine: Routine, native: unknown): CpuKernel {
     return {
       routine,
       writable: arrays.map((array) => array.writable),
-      native: code.kind === "script" ? code.source : code.module,
+      native: native,
       dispose: () => this.#context.pool.forget(routine),
     };
   }

@@ -67,7 +67,7 @@ class PoolWorker implements ExecutorThread {
     } catch (error) {
       if (message.kind !== "failure") throw error;
       // A hand-written kernel threw something that cannot be cloned.
-      this.#post({ ...message, error });
+      this.#post({ ...message, error: String(error) });
     }
   }
 

@@ -10,12 +10,12 @@ import type { Routine } from "./routine.ts";
 import { type ScriptParameter, scriptArguments } from "./script.ts";
 import { TRANSFER_ARGUMENTS } from "./transfers.ts";
 
-function build(
+function build<Code extends RoutineCode>(
   name: string,
   memory: DeviceMemory,
-  code: RoutineCode,
+  code: Code,
   { argumentBytes, writeArguments }: Pick<Routine, "argumentBytes" | "writeArguments">,
-): Routine {
+): Routine<Code> {
   if (argumentBytes > MAX_ARGUMENT_BYTES) {
     const message = `the arguments of ${name} take ${argumentBytes} bytes, but the limit is ${MAX_ARGUMENT_BYTES}`;
     throw new HalyardError("LIMIT_EXCEEDED", `${message}. Pass the scalars in an array`);
@@ -29,7 +29,7 @@ export function transferRoutine(kind: "copy" | "fill", memory: DeviceMemory): Ro
 }
 
 /** Compiles a recorded kernel to WebAssembly. */
-export function kernelRoutine(program: KernelProgram, memory: DeviceMemory): Routine {
+export function kernelRoutine(program: KernelProgram, memory: DeviceMemory): Routine<RoutineCode & { kind: "kernel" }> {
   const compiled = compileKernel(program, { shared: memory.shared });
   const module = new WebAssembly.Module(compiled.bytes);
   return build(`the kernel ${JSON.stringify(program.name)}`, memory, { kind: "kernel", module }, compiled);

@@ -2,11 +2,12 @@ import type { WasmKernel } from "../compiler/wasm-kernel.ts";
 import type { RoutineCode, Run } from "./code.ts";
 
 /** What a job runs: a recorded kernel, a hand-written one, or a transfer. */
-export interface Routine extends Pick<WasmKernel, "argumentBytes" | "writeArguments"> {
+export interface Routine<Code extends RoutineCode = RoutineCode>
+  extends Pick<WasmKernel, "argumentBytes" | "writeArguments"> {
   /** For messages. */
   readonly name: string;
   /** What a worker needs to run it. */
-  readonly code: RoutineCode;
+  readonly code: Code;
   /** Runs it on this thread. */
   readonly run: Run;
 }
