@@ -1,6 +1,7 @@
 // How far a device's float32 functions may be from the true value.
 
 import type { Device } from "@halyard/core";
+import { check } from "../../harness/assert.ts";
 
 /** The operations whose results may differ between devices. */
 export type InexactOp = "div" | "sqrt" | "exp" | "log" | "sin" | "cos" | "tanh" | "pow";
@@ -11,7 +12,7 @@ export function runsWgsl(device: Device): boolean {
 }
 
 /** The largest error allowed where the true result is `expected`. */
-export function allowedError(device: Device, op: InexactOp, expected: number): number {
+function allowedError(device: Device, op: InexactOp, expected: number): number {
   const ulp = 2 ** (Math.floor(Math.log2(Math.abs(expected))) - 23);
   if (op === "pow") return Math.abs(expected) * (runsWgsl(device) ? 1e-4 : 1e-5);
   if (op === "div" || op === "sqrt") return (op === "div" ? 3 : 5) * ulp;
@@ -19,4 +20,11 @@ export function allowedError(device: Device, op: InexactOp, expected: number): n
   if (op === "exp") return (4 + 2 * Math.abs(Math.log(expected))) * ulp;
   if (op === "log") return Math.max(4 * ulp, 2 ** -21);
   return op === "tanh" ? 2e-5 : 2 ** -11;
+}
+
+/** Checks a result against the true value. Past float32's range, either that or its rounding will do. */
+export function checkNear(device: Device, op: InexactOp, actual: number, expected: number, what: string): void {
+  const allowed = Number.isFinite(expected) ? allowedError(device, op, expected) : 0;
+  const near = Object.is(actual, Math.fround(expected)) || Math.abs(actual - expected) <= allowed;
+  check(near, `${what} is within ${allowed} of ${expected}, but it is ${actual}`);
 }
