@@ -1,0 +1,5 @@
+# Chromium runs the browser tests, and brings SwiftShader. Dawn reaches that and lavapipe through the Vulkan loader.
+# Debian 12's own lavapipe is too old for Dawn.
+debian chromium libvulkan1
+conda_forge lavapipe mesa-lavapipe
+export HALYARD_LAVAPIPE_ICD="$TOOLS/lavapipe/share/vulkan/icd.d/lvp_icd.$(uname -m).json"

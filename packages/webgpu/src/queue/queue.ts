@@ -1,0 +1,125 @@
+import type { HalyardError } from "@halyard/core";
+import { inErrorScopes, type Verdict } from "../error-scopes.ts";
+import { BufferUsage } from "../flags.ts";
+import { BufferPool } from "../memory/buffer-pool.ts";
+import type { Resource } from "../memory/resource.ts";
+import { Encoder } from "./encoder.ts";
+import { Readback } from "./readback.ts";
+
+/** The WebGPU calls of one command. */
+export type Step = (encoder: Encoder, readback: Readback) => void;
+
+/** A long run of commands is submitted in parts, so that the device works while the host still encodes. */
+const MAX_BATCH_STEPS = 256;
+
+/** Commands that are submitted together, and succeed or fail together. */
+class Batch {
+  readonly steps: Step[] = [];
+  readonly atRisk = new Set<Resource>();
+  /** On the resources that WebGPU had not yet accepted when a command used them. */
+  readonly creations = new Set<Verdict>();
+  readonly risks: string;
+  readonly outcome: Promise<void>;
+  settle: (result: Promise<void>) => void = () => {};
+
+  constructor(risks: string) {
+    this.risks = risks;
+    this.outcome = new Promise((resolve) => {
+      this.settle = resolve;
+    });
+  }
+}
+
+/**
+ * The one queue behind all of a device's streams. It gathers commands until the caller's code yields, then encodes
+ * and submits them inside error scopes.
+ */
+export class Queue {
+  readonly encoder: Encoder;
+  readonly #device: GPUDevice;
+  readonly #staging: BufferPool;
+  #open: Batch | undefined;
+  #drained: Promise<void> = Promise.resolve();
+  #loss: HalyardError | undefined;
+
+  constructor(device: GPUDevice) {
+    this.#device = device;
+    this.encoder = new Encoder(device);
+    this.#staging = new BufferPool(device, "halyard readback", BufferUsage.MAP_READ | BufferUsage.COPY_DST);
+  }
+
+  /** Queues a command that uses `resources`. The promise is its outcome, as the plugin contract defines it. */
+  add(resources: readonly Resource[], step: Step): Promise<void> {
+    let creations: Verdict[] | undefined;
+    let atRisk: Resource[] | undefined;
+    for (const resource of resources) {
+      const creation = resource.use();
+      if (creation !== undefined) creations = [...(creations ?? []), creation];
+      if (resource.risk !== undefined) atRisk = [...(atRisk ?? []), resource];
+    }
+    const batch = this.#batchFor(atRisk === undefined ? "" : [...new Set(atRisk.map((r) => r.risk))].sort().join());
+    for (const creation of creations ?? []) batch.creations.add(creation);
+    for (const resource of atRisk ?? []) batch.atRisk.add(resource);
+    if (batch.steps.push(step) === MAX_BATCH_STEPS) this.flush();
+    return batch.outcome;
+  }
+
+  /** Submits what has gathered. The promise resolves when every command so far is over, failed or not. */
+  flush(): Promise<void> {
+    const batch = this.#open;
+    if (batch !== undefined) {
+      this.#open = undefined;
+      batch.settle(this.#run(batch, this.#drained));
+      this.#drained = batch.outcome.catch(() => {});
+    }
+    return this.#drained;
+  }
+
+  /** A lost device still resolves most promises, so from now on every batch fails with `error`. */
+  lose(error: HalyardError): void {
+    this.#loss = error;
+  }
+
+  /** Frees the backend's own memory. */
+  release(): void {
+    this.encoder.reset();
+    this.#staging.trim(0);
+  }
+
+  #batchFor(risks: string): Batch {
+    if (this.#open?.risks === risks) return this.#open;
+    this.flush();
+    this.#open = new Batch(risks);
+    queueMicrotask(() => this.flush());
+    return this.#open;
+  }
+
+  async #run(batch: Batch, earlier: Promise<void>): Promise<void> {
+    const readback = new Readback(this.#staging);
+    const { result, verdict } = inErrorScopes(this.#device, () => this.#submit(batch.steps, readback));
+    batch.steps.length = 0;
+    const [reported, thrown] = await Promise.all([verdict, result, this.#device.queue.onSubmittedWorkDone(), earlier]);
+    if (this.#loss === undefined && reported === undefined && thrown === undefined) {
+      readback.deliver();
+      for (const resource of batch.atRisk) resource.trust?.();
+      return;
+    }
+    readback.discard();
+    this.release();
+    const refusal = (await Promise.all(batch.creations)).find((error) => error !== undefined);
+    throw this.#loss ?? refusal ?? reported ?? thrown?.error;
+  }
+
+  /** Encodes and submits before it returns. Resolves once the readback is mapped, with what went wrong on the way. */
+  async #submit(steps: readonly Step[], readback: Readback): Promise<{ error: unknown } | undefined> {
+    try {
+      for (const step of steps) step(this.encoder, readback);
+    } catch (error) {
+      return { error };
+    } finally {
+      this.encoder.submit();
+    }
+    const error = await readback.map();
+    return error && { error };
+  }
+}

@@ -1,0 +1,105 @@
+import { HalyardError, type ImageFormat } from "@halyard/core";
+import { inErrorScopes } from "../error-scopes.ts";
+import { COMPUTE_STAGE } from "../flags.ts";
+import { roundUp } from "../memory/range.ts";
+import { LAUNCH_STRUCT, LAUNCH_WORDS, type Xyz } from "./geometry.ts";
+
+/** A module-scope variable that a launch binds. */
+export type ShaderVariable = { readonly name: string; readonly writable: boolean } & (
+  | { readonly element: string }
+  | { readonly format: ImageFormat }
+);
+
+/** A compute shader. Its declarations and its bind group layout are both made from this, so they agree. */
+export interface Shader {
+  readonly label: string;
+  /** WGSL with one entry point, which uses `args` and the variables without declaring them. */
+  readonly code: string;
+  /** The members of `args` after `launch`, as `name: type`. Each is one word. */
+  readonly members: readonly string[];
+  readonly variables: readonly ShaderVariable[];
+  /** Where the code fixes the shape of its workgroups. Otherwise it has a `gridEntryPoint`. */
+  readonly workgroupSize?: Xyz;
+}
+
+/** A compiled shader. */
+export interface Pipeline {
+  readonly native: GPUComputePipeline;
+  readonly layout: GPUBindGroupLayout;
+  readonly uniformBytes: number;
+  readonly workgroupSize: Xyz | undefined;
+}
+
+function declare(variable: ShaderVariable): string {
+  const { name, writable } = variable;
+  if ("element" in variable)
+    return `var<storage, ${writable ? "read_write" : "read"}> ${name}: array<${variable.element}>`;
+  return `var ${name}: ${writable ? `texture_storage_2d<${variable.format}, write>` : "texture_2d<f32>"}`;
+}
+
+function layoutOf(variable: ShaderVariable): Partial<GPUBindGroupLayoutEntry> {
+  if ("element" in variable) return { buffer: { type: variable.writable ? "storage" : "read-only-storage" } };
+  if (variable.writable) return { storageTexture: { format: variable.format } };
+  return { texture: { sampleType: "unfilterable-float" } };
+}
+
+/** The whole module. Declarations come last, so a user's code keeps its line numbers and may start with `enable`. */
+export function moduleText({ code, members, variables }: Shader): string {
+  const args = ["launch: Launch", ...members].map((member) => `  ${member},\n`).join("");
+  const bindings = ["var<uniform> args: Arguments", ...variables.map(declare)];
+  const declarations = bindings.map((text, binding) => `@group(0) @binding(${binding}) ${text};\n`).join("");
+  return `${code}\n\n${declarations}\nstruct Arguments {\n${args}}\n\n${LAUNCH_STRUCT}\n`;
+}
+
+/** All of a pipeline but the compiled code, and the descriptor that compiles it. */
+function prepare(device: GPUDevice, shader: Shader) {
+  const { label, members, variables, workgroupSize } = shader;
+  const uniformBytes = roundUp((LAUNCH_WORDS + members.length) * 4, 16);
+  const uniforms = { buffer: { hasDynamicOffset: true, minBindingSize: uniformBytes } };
+  const entries = [uniforms, ...variables.map(layoutOf)];
+  const layout = device.createBindGroupLayout({
+    entries: entries.map((entry, binding) => ({ ...entry, binding, visibility: COMPUTE_STAGE })),
+  });
+  const descriptor = {
+    label,
+    layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
+    compute: { module: device.createShaderModule({ label, code: moduleText(shader) }) },
+  };
+  return { descriptor, parts: { layout, uniformBytes, workgroupSize } };
+}
+
+/** Compiles a shader that is known to be right, in the middle of a batch. */
+export function createPipeline(device: GPUDevice, shader: Shader): Pipeline {
+  const { descriptor, parts } = prepare(device, shader);
+  return { ...parts, native: device.createComputePipeline(descriptor) };
+}
+
+/** Compiles a kernel off the event loop. Rejects with COMPILE_FAILED, or with LIMIT_EXCEEDED. */
+export async function compilePipeline(device: GPUDevice, shader: Shader): Promise<Pipeline> {
+  const outputImages = shader.variables.filter((variable) => "format" in variable && variable.writable).length;
+  const allowed = device.limits.maxStorageTexturesPerShaderStage;
+  if (outputImages > allowed) {
+    const message = `${shader.label} writes ${outputImages} images, but this device allows ${allowed}; split the kernel`;
+    throw new HalyardError("LIMIT_EXCEEDED", message);
+  }
+  const { result, verdict } = inErrorScopes(device, () => prepare(device, shader));
+  try {
+    return { ...result.parts, native: await device.createComputePipelineAsync(result.descriptor) };
+  } catch (cause) {
+    const { messages } = await result.descriptor.compute.module.getCompilationInfo();
+    const lines = moduleText(shader).split(/\r\n|[\n\v\f\r\u0085\u2028\u2029]/);
+    const reason = messages.some(({ type }) => type === "error")
+      ? messages.map((message) => quote(message, lines)).join("\n")
+      : ((await verdict) ?? (cause as Error)).message;
+    throw new HalyardError("COMPILE_FAILED", `the WGSL of ${shader.label} does not compile:\n${reason}`, { cause });
+  }
+}
+
+/** A compiler's message, with the line that it points at. */
+function quote({ type, message, lineNum, linePos, length }: GPUCompilationMessage, lines: readonly string[]): string {
+  const line = lines[lineNum - 1];
+  if (line === undefined) return `${type}: ${message}`;
+  const indent = line.slice(0, linePos - 1).replace(/[^\t]/g, " ");
+  const marks = "^".repeat(Math.max(1, Math.min(length, line.length - indent.length)));
+  return `line ${lineNum}:${linePos}: ${type}: ${message}\n  ${line}\n  ${indent}${marks}`;
+}
