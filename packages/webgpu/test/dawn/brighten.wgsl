@@ -1,0 +1,44 @@
+fn load_a0_pixels(index: i32) -> i32 {
+  let position = u32(args.a0_pixels_start + index);
+  let word = &a0_pixels[position / 4u];
+  let shift = position % 4u * 8u;
+  return i32((*word >> shift) & 255u);
+}
+
+fn bounded_tanh(x: f32) -> f32 {
+  return select(tanh(clamp(x, -10.0, 10.0)), sign(x), abs(x) >= 10.0);
+}
+
+@compute @workgroup_size(64)
+fn halyard_brighten(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let in_tile = ((lane * args.launch.inverse_tile_strides) >> vec3u(8u)) & (args.launch.tile - 1u);
+  let point = (args.launch.first_group + group) * args.launch.tile + in_tile;
+  if (any(point >= args.launch.size)) { return; }
+  let i0 = i32(point.y);
+  let i1 = i32(point.x);
+  let s0_gain = args.s0_gain;
+  let s1_pixels_stride0 = args.s1_pixels_stride0;
+  let s2_bright_stride0 = args.s2_bright_stride0;
+
+  a1_bright[args.a1_bright_start + (i0 * s2_bright_stride0 + i1)] = bounded_tanh(f32(load_a0_pixels(i0 * s1_pixels_stride0 + i1)) * s0_gain);
+}
+
+@group(0) @binding(0) var<uniform> args: Arguments;
+@group(0) @binding(1) var<storage, read> a0_pixels: array<u32>;
+@group(0) @binding(2) var<storage, read_write> a1_bright: array<f32>;
+
+struct Arguments {
+  launch: Launch,
+  a0_pixels_start: i32,
+  a1_bright_start: i32,
+  s0_gain: f32,
+  s1_pixels_stride0: i32,
+  s2_bright_stride0: i32,
+}
+
+struct Launch {
+  first_group: vec3u,
+  size: vec3u,
+  tile: vec3u,
+  inverse_tile_strides: vec3u,
+}

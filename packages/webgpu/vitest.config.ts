@@ -1,0 +1,41 @@
+import { spawnSync } from "node:child_process";
+import { defineConfig } from "vitest/config";
+import { COMPONENTS, reportMissing } from "./test/support/components.ts";
+
+const project = (name: string, include: string[], env = {}) => ({
+  test: { name, include, env, pool: "forks", testTimeout: 120_000, hookTimeout: 120_000 },
+});
+
+/** A driver's file is not enough: Dawn also needs the Vulkan loader, and a driver that is new enough. */
+function hasAdapter(env: object): boolean {
+  const probe = `import { create } from "webgpu"; globalThis.gpu = create([]); process.exit(await gpu.requestAdapter() ? 0 : 1)`;
+  const options = { cwd: new URL(".", import.meta.url), env: { ...process.env, ...env } };
+  return spawnSync(process.execPath, ["--input-type=module", "-e", probe], options).status === 0;
+}
+
+function onDriver(name: "swiftshader" | "lavapipe") {
+  const { path, remedy } = COMPONENTS[name];
+  const env = { VK_ICD_FILENAMES: path };
+  if (path !== undefined && hasAdapter(env)) return [project(name, ["test/dawn/*.test.ts"], env)];
+  reportMissing(`@halyard/webgpu's tests on ${name}`, remedy);
+  return [];
+}
+
+function inChromium() {
+  if (COMPONENTS.chromium.path !== undefined) return [project("chromium", ["test/browser/*.test.ts"])];
+  reportMissing("the conformance kit in Chromium", COMPONENTS.chromium.remedy);
+  return [];
+}
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      project("no adapter", ["test/*.test.ts"]),
+      ...onDriver("swiftshader"),
+      ...onDriver("lavapipe"),
+      ...(process.env.HALYARD_TEST_GPU ? [project("gpu", ["test/dawn/*.test.ts"])] : []),
+      ...inChromium(),
+    ],
+  },
+});
