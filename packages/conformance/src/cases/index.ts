@@ -1,0 +1,45 @@
+import type { Case } from "../harness/case.ts";
+import { deviceCases } from "./devices.ts";
+import { guestCases } from "./guest.ts";
+import { imageCases } from "./images/images.ts";
+import { interopCases } from "./interop.ts";
+import { allocationCases } from "./memory/allocation.ts";
+import { argumentCases } from "./memory/arguments.ts";
+import { byteCases } from "./memory/bytes.ts";
+import { containerCases } from "./memory/containers.ts";
+import { leakCases } from "./memory/leaks.ts";
+import { lifetimeCases } from "./memory/lifetime.ts";
+import { mappingCases } from "./memory/mapping.ts";
+import { reuseCases } from "./memory/reuse.ts";
+import { eventAndTaskCases } from "./order/events.ts";
+import { failureCases } from "./order/failures.ts";
+import { programOrderCases } from "./order/program-order.ts";
+import { randomProgramCases } from "./order/random-programs.ts";
+import { twoDeviceCases } from "./order/two-devices.ts";
+import { castCases } from "./tensors/casts.ts";
+import { stridedCases } from "./tensors/strided.ts";
+import { tensorCases } from "./tensors/tensors.ts";
+
+/** The basics come first, so that a new backend's first failure is near its cause. */
+export const allCases: readonly Case[] = [
+  ...byteCases,
+  ...argumentCases,
+  ...deviceCases,
+  ...programOrderCases,
+  ...eventAndTaskCases,
+  ...failureCases,
+  ...lifetimeCases,
+  ...reuseCases,
+  ...allocationCases,
+  ...mappingCases,
+  ...containerCases,
+  ...leakCases,
+  ...interopCases,
+  ...imageCases,
+  ...twoDeviceCases,
+  ...tensorCases,
+  ...stridedCases,
+  ...castCases,
+  ...randomProgramCases,
+  ...guestCases,
+];

@@ -1,0 +1,275 @@
+import { type Device, HalyardError, type Stream, Tensor } from "@halyard/core";
+import { check, equal, Mismatch } from "../harness/assert.ts";
+import { failToWrite, fillWithPattern, multiplyAdd, PLANNED_FAILURE, sleep } from "../harness/probes.ts";
+import type { Random } from "../harness/random.ts";
+import { assign, LOST, ModelledBuffer, multiplyAddModel, type Range } from "./modelled-buffer.ts";
+
+export interface ProgramOptions {
+  readonly devices: readonly Device[];
+  /** How many streams there are over all devices, their own included. */
+  readonly streams: number;
+  readonly random: Random;
+  /** Whether some commands are made to fail in the background. */
+  readonly failures: boolean;
+}
+
+interface Lane {
+  stream: Stream;
+  readonly name: string;
+  /** Checks that the latest read which this stream ran, or waited for, has arrived. */
+  expectArrival?: () => void;
+}
+
+/** The sizes recur, so that blocks are reused all the time. */
+const BUFFER_SIZES = [64, 64, 67, 256, 256, 1001, 1024, 20_000];
+const BUFFERS_PER_DEVICE = 5;
+const COMMANDS_PER_ROUND = 250;
+const LOG_LENGTH = 24;
+
+function isPlanned(error: unknown): boolean {
+  return error instanceof HalyardError && error.code === "EXECUTION_FAILED" && error.message.includes(PLANNED_FAILURE);
+}
+
+/** Issues random commands to streams that stall at random, and checks each read against a sequential model. */
+export class RandomProgram implements Disposable {
+  readonly #options: ProgramOptions;
+  readonly #random: Random;
+  readonly #lanes: Lane[];
+  readonly #buffers: ModelledBuffer[] = [];
+  readonly #holds: (() => void)[] = [];
+  readonly #checks: Promise<void>[] = [];
+  readonly #errors: unknown[] = [];
+  #log: string[] = [];
+  #issued = 0;
+
+  constructor(options: ProgramOptions) {
+    const { devices, streams, random } = options;
+    this.#options = options;
+    this.#random = random;
+    this.#lanes = Array.from({ length: streams }, (_, index) => {
+      const device = devices[index % devices.length] as Device;
+      return { stream: index < devices.length ? device.stream : device.createStream(), name: `stream ${index}` };
+    });
+    for (const lane of this.#lanes.slice(0, devices.length)) {
+      for (let count = 0; count < BUFFERS_PER_DEVICE; count++) this.#allocate(lane);
+    }
+  }
+
+  /** Throws at the first difference from the model. It may be called again, to go on. */
+  async run(commands: number): Promise<void> {
+    const weights: [number, (lane: Lane) => void | Promise<void>][] = [
+      [12, (lane) => this.#write(lane, this.#anyRange(lane))],
+      [10, (lane) => this.#fill(lane)],
+      [24, (lane) => this.#copy(lane)],
+      [12, (lane) => this.#launch(lane)],
+      [14, (lane) => this.#read(lane, this.#anyRange(lane))],
+      [3, (lane) => this.#transpose(lane)],
+      [8, (lane) => this.#reallocate(lane)],
+      [4, (lane) => this.#waitForAnother(lane)],
+      [4, (lane) => this.#enqueue(lane)],
+      [3, () => this.#random.shuffled(this.#holds)[0]?.()],
+      [1, (lane) => this.#replaceStream(lane)],
+      [1, (lane) => this.#map(lane)],
+      [2, (lane) => this.#pause(lane)],
+      [this.#options.failures ? 2 : 0, (lane) => this.#fail(lane)],
+    ];
+    const actions = weights.flatMap(([weight, action]) => Array<typeof action>(weight).fill(action));
+    for (let count = 1; count <= commands; count++) {
+      const waiting = this.#random.pick(actions)(this.#random.pick(this.#lanes));
+      if (waiting !== undefined) await waiting;
+      if (count % COMMANDS_PER_ROUND === 0 || count === commands) await this.#checkEverything();
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.#releaseHolds();
+    for (const { buffer } of this.#buffers) buffer.dispose();
+    for (const { stream } of this.#lanes.slice(this.#options.devices.length)) stream.dispose();
+  }
+
+  #note(lane: Lane, command: string): void {
+    if (this.#log.length >= 2 * LOG_LENGTH) this.#log = this.#log.slice(LOG_LENGTH);
+    this.#log.push(`${++this.#issued}. ${lane.name}: ${command}`);
+  }
+
+  #localBuffer({ stream }: Lane): ModelledBuffer {
+    return this.#random.pick(this.#buffers.filter(({ buffer }) => buffer.device === stream.device));
+  }
+
+  /** Often all of `most`, since only whole buffers clear a failure's mark. */
+  #length(most: number): number {
+    return this.#random.chance(0.35) ? most : this.#random.integer(0, this.#random.pick([9, most]));
+  }
+
+  #anyRange(lane: Lane): Range {
+    const owner = this.#localBuffer(lane);
+    return owner.place(this.#random, this.#length(owner.buffer.byteLength));
+  }
+
+  #allocate(lane: Lane): void {
+    const { stream } = lane;
+    const options = this.#random.chance(0.5) ? { stream } : {};
+    const buffer = stream.device.allocate(this.#random.pick(BUFFER_SIZES), options);
+    const modelled = new ModelledBuffer(buffer, `buffer${this.#issued}`);
+    this.#buffers.push(modelled);
+    this.#write(lane, modelled.range());
+  }
+
+  #reallocate(lane: Lane): void {
+    const old = this.#localBuffer(lane);
+    this.#note(lane, `dispose ${old.range().name}`);
+    this.#buffers.splice(this.#buffers.indexOf(old), 1);
+    old.buffer.dispose();
+    if (this.#random.chance(0.03)) lane.stream.device.trim();
+    this.#allocate(lane);
+  }
+
+  #write(lane: Lane, range: Range): void {
+    this.#note(lane, `write ${range.name}`);
+    const data = this.#random.bytes(range.bytes.length);
+    lane.stream.write(range.view, data);
+    assign(range, data);
+    data.fill(0);
+  }
+
+  #fill(lane: Lane): void {
+    const range = this.#anyRange(lane);
+    const data = new Uint8Array(range.bytes.length);
+    const pattern = this.#random.bytes(this.#random.pick([1, 2, 4, 8].filter((size) => data.length % size === 0)));
+    this.#note(lane, `fill ${range.name} with ${pattern}`);
+    lane.stream.fill(range.view, pattern);
+    fillWithPattern(data, pattern);
+    assign(range, data);
+  }
+
+  /** Two ranges of one length: one on the stream's device, and one anywhere. */
+  #pair(lane: Lane, byteLength?: number): [Range, Range] {
+    const owners = this.#random.shuffled([this.#localBuffer(lane), this.#random.pick(this.#buffers)]);
+    const length = byteLength ?? this.#length(Math.min(...owners.map(({ buffer }) => buffer.byteLength)));
+    return owners.map((owner) => owner.place(this.#random, length)) as [Range, Range];
+  }
+
+  #copy(lane: Lane): void {
+    const [source, destination] = this.#pair(lane);
+    this.#note(lane, `copy ${source.name} to ${destination.name}`);
+    lane.stream.copy(source.view, destination.view);
+    assign(destination, source.bytes, source);
+  }
+
+  #transpose(lane: Lane): void {
+    const [source, destination] = this.#pair(lane, 16);
+    this.#note(lane, `transpose ${source.name} to ${destination.name}`);
+    const matrix = ({ view }: Range) => Tensor.fromBuffer(view, { dtype: "uint8", shape: [4, 4] });
+    matrix(destination).copyFrom(matrix(source).permute([1, 0]), { stream: lane.stream });
+    const transposed = source.bytes.map((_, index) => source.bytes[4 * (index % 4) + (index >> 2)] as number);
+    assign(destination, transposed, source);
+  }
+
+  #launch(lane: Lane): void {
+    if (lane.stream.device.info.kernelDTypes.length === 0) return;
+    const [first, second] = [this.#localBuffer(lane), this.#localBuffer(lane)];
+    const points = this.#length(Math.min(first.buffer.byteLength, second.buffer.byteLength, 1024) >> 2);
+    const x = first.place(this.#random, 4 * points, 4);
+    const y = first === second ? x : second.place(this.#random, 4 * points, 4);
+    const a = this.#random.uint32();
+    this.#note(lane, `launch ${y.name} = itself * ${a} + ${x.name}`);
+    lane.stream.launch(multiplyAdd, [points], { a, x: x.view, y: y.view });
+    assign(y, multiplyAddModel(a, x.bytes, y.bytes), x, y);
+  }
+
+  #fail(lane: Lane): void {
+    const range = this.#anyRange(lane);
+    this.#note(lane, `fail to write ${range.name}`);
+    failToWrite(lane.stream, range.view);
+    range.bytes.fill(LOST);
+    range.owner.suspect = true;
+  }
+
+  #read(lane: Lane, range: Range): void {
+    this.#note(lane, `read ${range.name}`);
+    const [expected, { suspect }, log] = [range.bytes.slice(), range.owner, this.#log.slice(-LOG_LENGTH)];
+    const into = new Uint8Array(expected.length);
+    const expectArrival = () => {
+      try {
+        check(!expected.includes(LOST), "the read is rejected, as it holds what a failed command should have written");
+        equal(into, expected, "its byte");
+      } catch (error) {
+        this.#errors.push(
+          new Mismatch(`in the last of these commands, ${(error as Error).message}\n${log.join("\n")}`),
+        );
+      }
+    };
+    const onRejected = (error: unknown) => void (suspect && isPlanned(error) ? undefined : this.#errors.push(error));
+    this.#checks.push(lane.stream.read(range.view, into).then(expectArrival, onRejected));
+    if (!suspect) lane.expectArrival = expectArrival;
+  }
+
+  #waitForAnother(lane: Lane): void {
+    const other = this.#random.pick(this.#lanes);
+    this.#note(lane, `wait for ${other.name}`);
+    using event = other.stream.record({ timing: this.#random.chance(0.2) });
+    lane.stream.waitFor(event);
+    lane.expectArrival = other.expectArrival;
+  }
+
+  #enqueue(lane: Lane): void {
+    const holds = this.#random.chance(0.6);
+    this.#note(lane, holds ? "hold" : "host task");
+    const released = holds ? new Promise<void>((release) => this.#holds.push(release)) : undefined;
+    const { expectArrival } = lane;
+    lane.stream.enqueue(() => {
+      expectArrival?.();
+      return released;
+    });
+  }
+
+  #replaceStream(lane: Lane): void {
+    const { device } = lane.stream;
+    if (lane.stream === device.stream) return;
+    this.#note(lane, "dispose, and create anew");
+    lane.stream.dispose();
+    lane.stream = device.createStream();
+    lane.expectArrival = undefined;
+  }
+
+  async #map(lane: Lane): Promise<void> {
+    const range = this.#anyRange(lane);
+    const mode = range.owner.suspect ? "write" : this.#random.pick(["read", "write", "read-write"] as const);
+    this.#note(lane, `map ${range.name} for ${mode}`);
+    const pending = range.view.map(mode);
+    this.#releaseHolds();
+    using mapping = await pending;
+    if (mode !== "write") equal(mapping.bytes, range.bytes, `${this.#log.join("\n")}\nthe mapping's byte`);
+    if (mode === "read") return;
+    mapping.bytes.set(this.#random.bytes(range.bytes.length));
+    assign(range, mapping.bytes);
+  }
+
+  /** Lets the devices get on, so that commands meet streams in every state. */
+  async #pause(lane: Lane): Promise<void> {
+    if (this.#random.chance(0.7)) return this.#random.chance(0.3) ? sleep(0) : undefined;
+    this.#note(lane, "synchronize");
+    const done = this.#synchronize(lane.stream);
+    this.#releaseHolds();
+    await done;
+    lane.expectArrival?.();
+  }
+
+  async #synchronize(owner: Stream | Device): Promise<void> {
+    await owner.synchronize().catch((error) => isPlanned(error) || this.#errors.push(error));
+  }
+
+  #releaseHolds(): void {
+    for (const release of this.#random.shuffled(this.#holds.splice(0))) release();
+  }
+
+  async #checkEverything(): Promise<void> {
+    for (const owner of this.#buffers) {
+      const lanes = this.#lanes.filter(({ stream }) => stream.device === owner.buffer.device);
+      this.#read(this.#random.pick(lanes), owner.range());
+    }
+    this.#releaseHolds();
+    await Promise.all([...this.#checks.splice(0), ...this.#options.devices.map((device) => this.#synchronize(device))]);
+    if (this.#errors.length > 0) throw this.#errors[0];
+  }
+}
