@@ -7,7 +7,7 @@ import type { KernelTarget, Launchable, Variant } from "../kernel/launchable.ts"
 
 type Program = NonNullable<Variant["program"]>;
 
-/** One program on one device. At any time exactly one of `pending`, `kernel` and `failure` is set. */
+/** One program on one device. Once it is no longer `pending`, it has a `kernel` or a `failure`. */
 export interface Compilation {
   /** Keeps the compiled code from being disposed while a launch is queued. */
   readonly variants: Variants;
@@ -93,7 +93,7 @@ export class KernelCache {
     };
     try {
       const result = "source" in program ? context.impl.compileNative?.(program) : context.impl.compile?.(program);
-      if (result instanceof Promise) this.#await(compilation, context.unlessLost(result).then(succeed, fail));
+      if (result instanceof Promise) this.#await(compilation, context.unlessLost(result.then(succeed)).catch(fail));
       else succeed(result as KernelImpl);
     } catch (thrown) {
       fail(thrown);

@@ -95,7 +95,7 @@ export function own(allocation: Allocation, entry?: Entry): OwnedView {
 function stackAbove(entry: Entry): string {
   const error = new Error();
   (Error as { captureStackTrace?(target: object, above: Entry): void }).captureStackTrace?.(error, entry);
-  return (error.stack ?? "").replace(/^Error\n/, "");
+  return (error.stack ?? "").replace(/^Error.*\n/, "");
 }
 
 /**

@@ -6,7 +6,6 @@ import type { EventImpl, StreamImpl } from "../contract/stream.ts";
 export class Checkpoint {
   position = 0;
   event: EventImpl | undefined;
-  watched = false;
   next: Checkpoint | undefined;
   #holds = 1;
 
@@ -45,7 +44,7 @@ export class Progress {
   readonly #stream: StreamImpl;
   readonly #listener: ProgressListener;
   #oldest = this.latest;
-  #watches = 0;
+  readonly #watched = new Set<Checkpoint>();
   #followScheduled = false;
 
   constructor(stream: StreamImpl, listener: ProgressListener) {
@@ -54,7 +53,7 @@ export class Progress {
   }
 
   get watching(): boolean {
-    return this.#watches > 0;
+    return this.#watched.size > 0;
   }
 
   /** Counts one thing that was handed to the backend. */
@@ -77,7 +76,7 @@ export class Progress {
     promise.then(
       () => {
         promised.state = "fulfilled";
-        this.reach(promised.position);
+        this.#reach(promised.position);
         this.#listener.onProgress();
       },
       (reason) => {
@@ -104,18 +103,17 @@ export class Progress {
   }
 
   poll(): void {
-    if (this.finished < this.submitted && this.#stream.idle) this.reach(this.submitted);
+    if (this.finished < this.submitted && this.#stream.idle) this.#reach(this.submitted);
   }
 
   /** Makes sure that the listener hears when `position`, in `checkpoint`, has finished. */
   watch(position: number, checkpoint: Checkpoint): void {
-    if (position <= this.finished || checkpoint.watched) return;
+    if (position <= this.finished || this.#watched.has(checkpoint)) return;
     if (checkpoint.event === undefined && this.#promises(position)) return;
     try {
       const completed = this.eventAt(checkpoint).completed();
-      checkpoint.watched = true;
       checkpoint.hold();
-      this.#watches++;
+      this.#watched.add(checkpoint);
       completed.then(
         () => this.#endWatch(checkpoint),
         (reason) => {
@@ -138,7 +136,13 @@ export class Progress {
     });
   }
 
-  reach(position: number): void {
+  /** After a device loss: everything counts as finished, though the backend may never say so. */
+  abandon(): void {
+    this.#reach(this.submitted);
+    for (const checkpoint of this.#watched) this.#endWatch(checkpoint);
+  }
+
+  #reach(position: number): void {
     if (position <= this.finished) return;
     this.finished = position;
     while (this.#oldest.event !== undefined && this.#oldest.position <= position) {
@@ -155,8 +159,8 @@ export class Progress {
   }
 
   #endWatch(checkpoint: Checkpoint): void {
-    this.#watches--;
-    this.reach(checkpoint.position);
+    if (!this.#watched.delete(checkpoint)) return;
+    this.#reach(checkpoint.position);
     checkpoint.release();
     this.#listener.onProgress();
   }

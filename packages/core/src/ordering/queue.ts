@@ -157,7 +157,7 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
   }
 
   #finishClosing(onDrained: () => void): void {
-    if (this.#progress.watching && this.owner.loss === undefined) return;
+    if (this.#progress.watching) return;
     this.#onDrained = undefined;
     onDrained();
   }
@@ -275,7 +275,7 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
   #retireFinished(): void {
     const progress = this.#progress;
     if (this.owner.loss === undefined) progress.poll();
-    else progress.reach(progress.submitted);
+    else progress.abandon();
     for (let command = this.#first; command !== undefined && command !== this.#held; command = this.#first) {
       if (command.position > progress.finished || command.promised?.state === "pending") return;
       const dependency = command.dependencies?.find(({ retired }) => !retired);
