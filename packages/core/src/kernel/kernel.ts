@@ -1,5 +1,7 @@
-import type { DType } from "../dtype/dtype.ts";
 import { checkOptions, invalid, notInstance, stampVersion } from "../errors/checks.ts";
+import type { DeviceImage } from "../image/image.ts";
+import type { DeviceBuffer } from "../memory/buffer.ts";
+import type { Tensor } from "../tensor/tensor.ts";
 import type { InputArray, InputImage, OutputArray, OutputImage } from "./builder/memory.ts";
 import { record } from "./builder/record.ts";
 import type { Value } from "./builder/value.ts";
@@ -13,10 +15,10 @@ export type { KernelParameters };
 
 /** What `launch` takes for each parameter. */
 export type KernelArguments<P extends KernelParameters> = {
-  [K in keyof P]: P[K] extends ArrayParameter<DType, boolean>
-    ? unknown
+  [K in keyof P]: P[K] extends ArrayParameter<infer D, boolean>
+    ? Tensor<D> | DeviceBuffer
     : P[K] extends ImageParameter<boolean>
-      ? unknown
+      ? DeviceImage
       : number | bigint | boolean;
 };
 

@@ -70,6 +70,17 @@ test("small trailing strides are constants only where compiling is fast", () => 
   expect(namesOf(typicalProgram(toGrey(), PLAIN).scalars)).toEqual(["rgb_stride0", "rgb_stride1", "grey_stride0"]);
 });
 
+test("a short last axis is known only where compiling is fast, and the grid has another", () => {
+  const sizeFor = (grid, target) =>
+    lowerLaunch(saxpy(), grid, { a: 1, x: new Float32Array(9), y: new Float32Array(9) }, target).program.shortAxisSize;
+  expect([sizeFor([9, 3], FAST), sizeFor([1, 9, 8], FAST)]).toEqual([3, 8]);
+  expect([sizeFor([9, 9], FAST), sizeFor([3], FAST), sizeFor([9, 3], PLAIN)]).toEqual([
+    undefined,
+    undefined,
+    undefined,
+  ]);
+});
+
 describe.each([PLAIN, FAST])("with fastCompile $fastCompile", (target) => {
   const variantFor = (launchable, grid, args) => launchable.variantFor(target, { grid, args, aliases: undefined });
 
@@ -102,7 +113,7 @@ describe.each([PLAIN, FAST])("with fastCompile $fastCompile", (target) => {
       const guarded = statementsOf(variant.program.body, "load").map(({ operands }) => operands[1].op !== "constant");
       expect(layouts.every(({ shape }, at) => shape[0] === 9 || guarded[at])).toBe(true);
     }
-    expect(variants.size).toBe(49);
+    expect(variants.size).toBe(97);
   });
 });
 

@@ -46,6 +46,11 @@ export interface KernelSignature {
 export interface KernelProgram extends KernelSignature {
   /** The length of each launch's grid. */
   readonly gridRank: 1 | 2 | 3;
+  /**
+   * The last size of every launch's grid. Core may give it with `KernelFeatures.fastCompile`, where the grid has several
+   * axes and that size is at most 8, so that a backend can vectorise along another.
+   */
+  readonly shortAxisSize?: number;
   /** Values made of constants and scalars alone, and so the same at every point. They come before `body`. */
   readonly uniforms: readonly IrValue[];
   readonly body: readonly IrStatement[];

@@ -6,12 +6,12 @@ type Slot = ArraySlot | ImageSlot | ScalarSlot;
 
 /** A program, and for each of its slots the index that the slot had before. */
 export interface Assembled {
-  readonly program: KernelProgram;
+  readonly program: Omit<KernelProgram, "name" | "gridRank">;
   readonly origins: Record<Slot["kind"], number[]>;
 }
 
 /** Numbers the slots that are still used from 0, and sets the outermost block's uniform values apart. */
-export function assemble(name: string, gridRank: KernelProgram["gridRank"], block: IrBlock): Assembled {
+export function assemble(block: IrBlock): Assembled {
   const used = new Set<Slot>();
   forEachStatement(block, (statement) => {
     if ("array" in statement) used.add(statement.array);
@@ -40,5 +40,5 @@ export function assemble(name: string, gridRank: KernelProgram["gridRank"], bloc
   const arrays = slots.filter((slot) => slot.kind === "array");
   const images = slots.filter((slot) => slot.kind === "image");
   const scalars = slots.filter((slot) => slot.kind === "scalar");
-  return { program: { name, gridRank, arrays, images, scalars, uniforms: [...uniforms], body }, origins };
+  return { program: { arrays, images, scalars, uniforms: [...uniforms], body }, origins };
 }

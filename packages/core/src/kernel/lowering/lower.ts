@@ -21,10 +21,10 @@ export function lower(kernel: RecordedKernel, target: KernelTarget, assumptions:
   }
   body = prune(share(hoist(simplify(lowerElements(body, target.float16)))));
 
-  const { program, origins } = assemble(kernel.name, assumptions.gridRank, body);
+  const { program, origins } = assemble(body);
   const readers = origins.scalar.map((index) => (kernel.quantities.all[index] as Quantity).read);
   return {
-    program: body.length > 0 ? program : undefined,
+    program: body.length > 0 ? { name: kernel.name, ...assumptions.grid, ...program } : undefined,
     arrayParameters: origins.array,
     imageParameters: origins.image,
     scalars: (launch) => readers.map((read) => read(launch)),

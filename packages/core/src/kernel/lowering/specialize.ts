@@ -1,4 +1,4 @@
-import type { ArraySlot, ImageSlot } from "../ir/program.ts";
+import type { ArraySlot, ImageSlot, KernelProgram } from "../ir/program.ts";
 import { rewrite } from "../ir/rewrite.ts";
 import type { IrBlock } from "../ir/walk.ts";
 import { FREE } from "./quantities.ts";
@@ -6,7 +6,7 @@ import type { RecordedKernel } from "./recorded.ts";
 
 /** What all the launches of a variant have in common. */
 export interface Assumptions {
-  readonly gridRank: 1 | 2 | 3;
+  readonly grid: Pick<KernelProgram, "gridRank" | "shortAxisSize">;
   /** For each quantity, its constant or FREE. */
   readonly pins: readonly number[];
   /** As `BoundLaunch.aliases`. */
@@ -14,7 +14,7 @@ export interface Assumptions {
 }
 
 /** Puts constants in for what is assumed, and gives parameters that are the same view one slot. */
-export function specialize({ body, memories }: RecordedKernel, { gridRank, pins, aliases }: Assumptions): IrBlock {
+export function specialize({ body, memories }: RecordedKernel, { grid, pins, aliases }: Assumptions): IrBlock {
   const firstOf = (position: number) => aliases?.[position] ?? position;
   const written = new Set(memories.flatMap((memory, position) => (memory?.writes ? [firstOf(position)] : [])));
   const slots = memories.map((memory, position) => memory && { ...memory.slot, writable: written.has(position) });
@@ -26,7 +26,7 @@ export function specialize({ body, memories }: RecordedKernel, { gridRank, pins,
     if ("image" in statement) {
       return out.emit({ ...statement, image: slots[firstOf(statement.image.index)] as ImageSlot });
     }
-    if (statement.op === "gridIndex" && statement.axis >= gridRank) return out.constant("int32", 0);
+    if (statement.op === "gridIndex" && statement.axis >= grid.gridRank) return out.constant("int32", 0);
     if (statement.op !== "scalar") return out.emit(statement);
     const pin = pins[statement.scalar.index] ?? FREE;
     return pin === FREE ? out.emit(statement) : out.constant(statement.type, pin);

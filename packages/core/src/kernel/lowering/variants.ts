@@ -8,7 +8,11 @@ import type { RecordedKernel, RecordedMemory } from "./recorded.ts";
 import type { Assumptions } from "./specialize.ts";
 
 /** By level of detail: how many variants a target may have before new launches get the next level down. */
-const VARIANT_BUDGETS = [Number.POSITIVE_INFINITY, 48, 24];
+const VARIANT_BUDGETS = [Number.POSITIVE_INFINITY, 96, 64];
+
+const SHORT_AXIS = 8;
+/** Stands for any size of a typical launch. */
+const LARGE = 2 ** 31 - 1;
 
 interface CachedVariant {
   readonly key: Int32Array;
@@ -24,15 +28,20 @@ function find(cached: readonly CachedVariant[], wanted: Int32Array): Variant | u
   return undefined;
 }
 
+/** The grid's last size where a variant may rely on it, else 0. */
+function shortAxisSizeOf({ grid }: BoundLaunch, detail: number): number {
+  const size = grid[grid.length - 1] as number;
+  return detail === Detail.fine && grid.length > 1 && size <= SHORT_AXIS ? size : 0;
+}
+
 function typicalArgument(memory: RecordedMemory | undefined): BoundArgument {
-  const large = 2 ** 31 - 1;
   if (memory === undefined) return 1;
-  if (memory.slot.kind === "image") return { width: large, height: large, rowPitch: 0 };
+  if (memory.slot.kind === "image") return { width: LARGE, height: LARGE, rowPitch: 0 };
   const rank = memory.dimensions.length;
   const last = memory.dimensions.at(-1);
-  const lastSize = rank > 1 && last?.isEnumerated && last.constantLimit <= SMALL ? last.constantLimit : large;
+  const lastSize = rank > 1 && last?.isEnumerated && last.constantLimit <= SMALL ? last.constantLimit : LARGE;
   return {
-    shape: memory.dimensions.map((_, axis) => (axis === rank - 1 ? lastSize : large)),
+    shape: memory.dimensions.map((_, axis) => (axis === rank - 1 ? lastSize : LARGE)),
     strides: memory.dimensions.map((_, axis) => (axis === rank - 1 ? 1 : lastSize)),
   };
 }
@@ -43,7 +52,7 @@ function typicalLaunch({ body, memories }: RecordedKernel): BoundLaunch {
   forEachStatement(body, ({ operands }) => {
     for (const operand of operands) if (operand.op === "gridIndex") gridRank = Math.max(gridRank, operand.axis + 1);
   });
-  return { grid: Array(gridRank).fill(1), args: memories.map(typicalArgument), aliases: undefined };
+  return { grid: Array(gridRank).fill(LARGE), args: memories.map(typicalArgument), aliases: undefined };
 }
 
 /** Lowers a recorded kernel on demand, once for each target and kind of launch. */
@@ -55,7 +64,7 @@ export class RecordedLaunchable implements Launchable {
   readonly #kernel: RecordedKernel;
   readonly #pinnable: readonly Required<Quantity>[];
   readonly #variants = new WeakMap<KernelTarget, CachedVariant[]>();
-  /** The key of the launch at hand: its grid's rank, its pins and its aliases. */
+  /** The key of the launch at hand: its grid's rank and short axis, its pins and its aliases. */
   readonly #key: Int32Array;
 
   constructor(kernel: RecordedKernel) {
@@ -64,7 +73,7 @@ export class RecordedLaunchable implements Launchable {
     this.dtypes = kernel.dtypes;
     this.#kernel = kernel;
     this.#pinnable = kernel.quantities.all.filter((quantity): quantity is Required<Quantity> => "pin" in quantity);
-    this.#key = new Int32Array(1 + this.#pinnable.length + this.parameters.length);
+    this.#key = new Int32Array(2 + this.#pinnable.length + this.parameters.length);
   }
 
   variantFor(target: KernelTarget, launch: BoundLaunch): Variant {
@@ -98,13 +107,16 @@ export class RecordedLaunchable implements Launchable {
     const key = this.#key;
     let next = 0;
     key[next++] = launch.grid.length;
+    key[next++] = shortAxisSizeOf(launch, detail);
     for (const quantity of this.#pinnable) key[next++] = quantity.pin(launch, detail);
     for (let position = 0; next < key.length; position++) key[next++] = launch.aliases?.[position] ?? position;
   }
 
   #assumptions(launch: BoundLaunch, detail: number): Assumptions {
+    const gridRank = launch.grid.length as 1 | 2 | 3;
+    const shortAxisSize = shortAxisSizeOf(launch, detail);
     return {
-      gridRank: launch.grid.length as Assumptions["gridRank"],
+      grid: shortAxisSize ? { gridRank, shortAxisSize } : { gridRank },
       pins: this.#kernel.quantities.all.map((quantity) => quantity.pin?.(launch, detail) ?? FREE),
       aliases: launch.aliases,
     };
