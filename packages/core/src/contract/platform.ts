@@ -49,8 +49,8 @@ export interface OpenRequest {
   /** Core has checked its own options; the backend checks those that it adds. */
   readonly options: DeviceOptions;
   /**
-   * To be called, with a DEVICE_LOST, when the device is lost for good. Core then settles everything that is pending,
-   * without waiting for the backend, and afterwards calls only `free`, `dispose` and `close`.
+   * To be called, with a DEVICE_LOST, when the device is lost for good. Within a microtask core settles all that is
+   * pending, without waiting for the backend, and afterwards calls only `free`, `dispose` and `close`.
    */
   readonly onLost: (error: HalyardError) => void;
 }

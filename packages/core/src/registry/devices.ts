@@ -103,12 +103,12 @@ async function openBest(options: DeviceOptions): Promise<Device> {
 
 async function open({ platform }: Registration, index: number, options: DeviceOptions): Promise<Device> {
   let device: Device | undefined;
-  let earlyLoss: HalyardError | undefined;
-  const onLost = (error: HalyardError): void => {
-    earlyLoss = hasCode(error, "DEVICE_LOST")
-      ? error
-      : new HalyardError("DEVICE_LOST", messageOf(error), { cause: error });
-    device?.[CONTEXT].onFailure(earlyLoss);
+  let loss: HalyardError | undefined;
+  const onLost = (cause: HalyardError): void => {
+    const error = hasCode(cause, "DEVICE_LOST") ? cause : new HalyardError("DEVICE_LOST", messageOf(cause), { cause });
+    loss ??= error;
+    // A backend may say so in the middle of a call from core, which must not find its queues torn down on return.
+    queueMicrotask(() => device?.[CONTEXT].onFailure(error));
   };
   let impl: DeviceImpl | undefined;
   let stream: StreamImpl | undefined;
@@ -119,7 +119,7 @@ async function open({ platform }: Registration, index: number, options: DeviceOp
       : platform.adoptDevice?.(options.native, request));
     if (impl === undefined && options.native !== undefined)
       throw new HalyardError("UNSUPPORTED", "its platform adopts no native device");
-    if (earlyLoss !== undefined) throw earlyLoss;
+    if (loss !== undefined) throw loss;
     checkDevice(impl);
     stream = impl.createStream();
     checkStream(stream, impl);
