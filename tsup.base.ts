@@ -7,7 +7,7 @@ export const library: Options = {
   platform: "neutral",
   removeNodeProtocol: false,
   external: [/^node:/],
-  dts: true,
   sourcemap: true,
-  clean: true,
+  // Declarations take twenty times as long as the code, so they are a task of their own: `tsup --dts-only`.
+  clean: ["!**/*.d.ts"],
 };

@@ -4,5 +4,4 @@ import { library } from "../../tsup.base.ts";
 export default defineConfig({
   ...library,
   entry: { index: "src/index.ts", command: "src/command/main.ts" },
-  dts: { entry: "src/index.ts" },
 });
