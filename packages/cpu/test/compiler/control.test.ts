@@ -1,5 +1,6 @@
+import { breakIf, input, kernel, loop, output, variable, when } from "@halyard/core/kernel";
 import { describe, test } from "vitest";
-import { breakIf, expectAgreement, input, kernel, loop, output, patterned, variable, when } from "./harness.ts";
+import { expectAgreement, patterned } from "./harness.ts";
 
 /** Each leaves a result in `total`. `i` is the same along a row, and `j` is not. */
 const BODIES = {

@@ -1,7 +1,8 @@
+import { input, kernel, loop, output } from "@halyard/core/kernel";
+import { lowerLaunch } from "@halyard/core/plugin";
 import { expect, test } from "vitest";
-import { FAST, lowerLaunch } from "../../../core/test/kernel/host.ts";
-import { compileKernel } from "../../src/compiler/compile.ts";
-import { expectAgreement, input, kernel, loop, output, patterned, run } from "./harness.ts";
+import { compileKernel, KERNEL_FEATURES } from "../../src/compiler/compile.ts";
+import { expectAgreement, patterned, run } from "./harness.ts";
 
 const GRIDS = [
   [1, 1, 1],
@@ -45,7 +46,7 @@ test.each([[2 ** 31 - 1], [1, 2 ** 31 - 1], [2 ** 31 - 1, 1], [2 ** 31 - 1, 1, 1
         1,
       );
     });
-    const { program, launch } = lowerLaunch(mark, grid, { y: new Int32Array(4) }, FAST);
+    const { program, launch } = lowerLaunch(mark, grid, { y: new Int32Array(4) }, KERNEL_FEATURES);
     const compiled = compileKernel(program, { shared: false });
     const memory = new WebAssembly.Memory({ initial: 1, maximum: 1 });
     const { units } = compiled.writeArguments(new DataView(memory.buffer), 0, {

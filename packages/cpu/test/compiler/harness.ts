@@ -1,11 +1,9 @@
-// Runs compiled kernels with no device, beside the interpreter. Kernels are recorded and lowered by core's sources.
+// Runs compiled kernels with no device, beside the interpreter.
 
-import { interpret } from "@halyard/core/plugin";
+import { interpret, lowerLaunch } from "@halyard/core/plugin";
 import { expect } from "vitest";
-import { FAST, lowerLaunch } from "../../../core/test/kernel/host.ts";
-import { compileKernel } from "../../src/compiler/compile.ts";
 
-export * from "../../../core/src/kernel.ts";
+import { compileKernel, KERNEL_FEATURES } from "../../src/compiler/compile.ts";
 
 const PAGE_BYTES = 65_536;
 const MARGIN_BYTES = 64;
@@ -55,15 +53,14 @@ export function runCompiled(program, launch, { shared = false, firstPage = 0 } =
 
 /** Launches a kernel as Wasm. An array argument is a typed array or `{ data, shape, strides? }`. */
 export function run(kernel, grid, args, options?) {
-  const { program, launch } = lowerLaunch(kernel, grid, args, FAST);
+  const { program, launch } = lowerLaunch(kernel, grid, args, KERNEL_FEATURES);
   return runCompiled(program, launch, options);
 }
 
 /** Checks that Wasm leaves the same values as the interpreter. Any NaN equals any other, and 0 is not -0. */
 export function expectAgreement(kernel, grid, args, options?) {
   const expected = structuredClone(args);
-  const { program, launch } = lowerLaunch(kernel, grid, expected, FAST);
-  if (!program) return;
+  const { program, launch } = lowerLaunch(kernel, grid, expected, KERNEL_FEATURES);
   interpret(program, launch);
   run(kernel, grid, args, options);
   for (const [name, argument] of Object.entries(args)) {

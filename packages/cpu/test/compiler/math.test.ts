@@ -1,7 +1,8 @@
 // Accuracy against JavaScript's float64 functions, which are within 1 ULP of float64 themselves.
 
+import { input, kernel, output } from "@halyard/core/kernel";
 import { describe, expect, test } from "vitest";
-import { ARRAYS, expectAgreement, input, kernel, output, run } from "./harness.ts";
+import { ARRAYS, expectAgreement, run } from "./harness.ts";
 
 const COUNT = 40_000;
 const FORMATS = {

@@ -1,5 +1,6 @@
+import { input, kernel, output, when } from "@halyard/core/kernel";
 import { describe, expect, test } from "vitest";
-import { ARRAYS, expectAgreement, input, kernel, output, patterned, run, when } from "./harness.ts";
+import { ARRAYS, expectAgreement, patterned, run } from "./harness.ts";
 
 describe.each(Object.keys(ARRAYS))("%s elements", (dtype) => {
   const vectors = { x: input(dtype), y: output(dtype) };

@@ -1,5 +1,6 @@
+import { input, kernel, output, select } from "@halyard/core/kernel";
 import { describe, test } from "vitest";
-import { ARRAYS, expectAgreement, input, kernel, output, select } from "./harness.ts";
+import { ARRAYS, expectAgreement } from "./harness.ts";
 
 const SMALL = [0, 1, -1, 2, 3, -7, 31, 32, 33, 64, 255, 1e9 + 7, 2 ** 24 + 1, 2 ** 31 - 1, -(2 ** 31), -(2 ** 31) + 1];
 const BIG = [...SMALL.map(BigInt), 2n ** 32n, 2n ** 53n + 1n, 2n ** 60n + 2n ** 36n + 1n, 2n ** 63n - 1n, -(2n ** 63n)];

@@ -1,6 +1,7 @@
 // Chooses what the interior of a grid is assumed to satisfy: that indices are in range, and that clamps leave them be.
 
 import { forEachStatement, type IrStatement, type IrValue, isValue } from "@halyard/core/plugin";
+import type { Divergence } from "./divergence.ts";
 import { isAccess } from "./statements.ts";
 
 export interface Assumptions {
@@ -12,13 +13,13 @@ export interface Assumptions {
   readonly positional: readonly IrValue[];
 }
 
-export function findAssumptions(block: readonly IrStatement[]): Assumptions {
-  const conditional = new Set<IrStatement | undefined>();
+export function findAssumptions(block: readonly IrStatement[], { varying }: Divergence): Assumptions {
+  const conditional = new Set<IrStatement>();
   const positional = new Set<IrValue>();
   const conditions = new Set<IrValue>();
   const sources = new Set<IrValue>();
   forEachStatement(block, (statement, parent) => {
-    if (parent?.op === "when" || conditional.has(parent)) conditional.add(statement);
+    if (parent && (parent.op === "when" || varying.has(parent) || conditional.has(parent))) conditional.add(statement);
     if (isAccess(statement)) {
       if (conditional.has(statement)) return;
       sources.add(statement.operands[0]);

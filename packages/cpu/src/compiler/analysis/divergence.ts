@@ -1,6 +1,7 @@
 // Finds what can differ between the grid points of one step. The rest is computed once, and branches for real.
 
 import type { IrStatement, IrVariable } from "@halyard/core/plugin";
+import { flatten } from "./statements.ts";
 
 export interface Divergence {
   /** Values and variables that can differ, and each `when` or loop that the points may not take together. */
@@ -15,6 +16,7 @@ export function findDivergence(block: readonly IrStatement[], axes: readonly num
   const maskedSets = new Set<IrStatement>();
   /** For each variable, the innermost varying `when` or loop around its declaration. */
   const homes = new Map<IrVariable, IrStatement | undefined>();
+  const soleReaders = findSoleReaders(block);
 
   /** `parted` says that a varying `when` lies between the statements and `loop`. */
   function visit(statements: readonly IrStatement[], region?: IrStatement, loop?: IrStatement, parted = false): void {
@@ -36,7 +38,8 @@ export function findDivergence(block: readonly IrStatement[], axes: readonly num
           mark(statement.variable, varies);
           break;
         case "set":
-          if (homes.get(statement.variable) !== region) maskedSets.add(statement);
+          if (region !== homes.get(statement.variable) && (!region || region !== soleReaders.get(statement.variable)))
+            maskedSets.add(statement);
           mark(statement.variable, varies || maskedSets.has(statement));
           break;
         case "when":
@@ -65,4 +68,20 @@ export function findDivergence(block: readonly IrStatement[], axes: readonly num
     visit(block);
   }
   return { varying, maskedSets };
+}
+
+/** The loop that follows a variable's declaration and holds all its reads. A point that has left it is done with the variable. */
+function findSoleReaders(block: readonly IrStatement[], readers = new Map<IrVariable, IrStatement | undefined>()) {
+  const declared = new Set<IrVariable>();
+  for (const statement of block) {
+    if (statement.op === "declare") declared.add(statement.variable);
+    for (const inner of flatten([statement])) {
+      if (inner.op !== "get" || !declared.has(inner.variable)) continue;
+      const isSole = !readers.has(inner.variable) || readers.get(inner.variable) === statement;
+      readers.set(inner.variable, isSole && statement.op === "loop" ? statement : undefined);
+    }
+    if ("body" in statement) findSoleReaders(statement.body, readers);
+    if (statement.op === "when") findSoleReaders(statement.otherwise, readers);
+  }
+  return readers;
 }

@@ -1,4 +1,4 @@
-// The two functions that run along a row. Each takes (arguments, plane, row, firstColumn, endColumn).
+// The functions that run along a row. Each takes (arguments, plane, row, firstColumn, endColumn).
 
 import type { IrStatement } from "@halyard/core/plugin";
 import { findAssumptions } from "../analysis/assumptions.ts";
@@ -8,9 +8,26 @@ import type { Code, FunctionBody } from "../wasm/code.ts";
 import { type Node, times } from "../wasm/graph.ts";
 import { sum } from "../wasm/scalars.ts";
 import type { ArgumentLayout } from "../work/arguments.ts";
-import type { Traversal } from "../work/traversal.ts";
+import type { StepShape, Traversal } from "../work/traversal.ts";
 import { Speculation } from "./speculation.ts";
 import { StatementEmitter } from "./statements.ts";
+
+export interface RowFunctions {
+  /** One for each of the traversal's steps. */
+  readonly interiors: readonly (StepShape & { readonly body: FunctionBody })[];
+  readonly edge: FunctionBody;
+}
+
+export function rowFunctions(
+  block: readonly IrStatement[],
+  layout: ArgumentLayout,
+  traversal: Traversal,
+): RowFunctions {
+  return {
+    interiors: traversal.steps.map((step) => ({ ...step, body: interiorFunction(block, layout, traversal, step) })),
+    edge: edgeFunction(block, layout, traversal),
+  };
+}
 
 function positionOf(code: Code, { columnAxis, rowAxis }: Traversal, plane: Node, row: Node, column: Node): Lanes[] {
   return times(3, (axis) =>
@@ -21,40 +38,37 @@ function positionOf(code: Code, { columnAxis, rowAxis }: Traversal, plane: Node,
 }
 
 /** Takes whole steps for as long as its assumptions hold, without masks, and gives the column where it stopped. */
-export function interiorFunction(
+function interiorFunction(
   block: readonly IrStatement[],
   layout: ArgumentLayout,
   traversal: Traversal,
+  { rows, columns }: StepShape,
 ): FunctionBody {
-  const { columnAxis, rowAxis, stepRows, stepColumns } = traversal;
-  const divergence = findDivergence(block, stepRows > 1 ? [columnAxis, rowAxis] : [columnAxis]);
-  const assumptions = findAssumptions(block);
+  const { columnAxis, rowAxis } = traversal;
+  const divergence = findDivergence(block, rows > 1 ? [columnAxis, rowAxis] : [columnAxis]);
+  const assumptions = findAssumptions(block, divergence);
   return (code, argumentsAddress, plane, row, firstColumn, endColumn) => {
     const next = code.variable(firstColumn);
     code.loop((exit) => {
       const column = code.get(next);
-      code.exitIf(exit, code.op("i32.gt_s", column, sum(code, endColumn, -stepColumns)));
-      const positions = times((stepRows * stepColumns) / LANE_COUNT, (group) => {
-        const across = Math.floor(group / stepRows) * LANE_COUNT;
-        return positionOf(code, traversal, plane, sum(code, row, group % stepRows), sum(code, column, across));
+      code.exitIf(exit, code.op("i32.gt_s", column, sum(code, endColumn, -columns)));
+      const positions = times((rows * columns) / LANE_COUNT, (group) => {
+        const across = Math.floor(group / rows) * LANE_COUNT;
+        return positionOf(code, traversal, plane, sum(code, row, group % rows), sum(code, column, across));
       });
       const launch = layout.reader(code, argumentsAddress);
       const speculation = new Speculation(code, assumptions, exit);
       const emitter = new StatementEmitter({ code, launch, divergence, positions, speculation });
       emitter.emit(assumptions.positional, undefined);
       emitter.emit(block, undefined);
-      code.set(next, sum(code, column, stepColumns));
+      code.set(next, sum(code, column, columns));
     });
     return code.get(next);
   };
 }
 
 /** Takes any columns of one row, four at a time under a mask, and assumes nothing. */
-export function edgeFunction(
-  block: readonly IrStatement[],
-  layout: ArgumentLayout,
-  traversal: Traversal,
-): FunctionBody {
+function edgeFunction(block: readonly IrStatement[], layout: ArgumentLayout, traversal: Traversal): FunctionBody {
   const divergence = findDivergence(block, [traversal.columnAxis]);
   return (code, argumentsAddress, plane, row, firstColumn, endColumn) => {
     const next = code.variable(firstColumn);

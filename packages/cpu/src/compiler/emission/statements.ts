@@ -39,7 +39,9 @@ export class StatementEmitter {
     const { speculation } = this.#step;
     let masks = entering;
     for (const statement of statements) {
-      if ("array" in statement || "body" in statement || statement.op === "breakIf") speculation?.check();
+      const branches = "body" in statement || statement.op === "breakIf";
+      if (branches || "array" in statement) speculation?.check();
+      if (branches) values.flush();
       if (writesMemory(statement)) speculation?.end();
       switch (statement.op) {
         case "load":
@@ -76,6 +78,7 @@ export class StatementEmitter {
       }
     }
     speculation?.check();
+    values.flush();
   }
 
   #varies(subject: IrStatement | IrVariable): boolean {
@@ -204,11 +207,12 @@ export class StatementEmitter {
       code.exitIf(loop.exit, this.#scalarOf(condition));
       return;
     }
-    const leaving = this.#where(masks, this.#values.of(condition));
-    this.#keepRunning(
-      loop,
-      loop.running.map((local, group) => code.op("v128.andnot", code.get(local), at(leaving, group))),
-    );
+    const staying = loop.running.map((local, group) => {
+      const [running, mask] = [code.get(local), masks?.[group]];
+      const holds = vectorOf(at(this.#values.of(condition), group));
+      return code.op("v128.andnot", running, mask === running ? holds : intersect(code, mask, holds));
+    });
+    this.#keepRunning(loop, staying);
   }
 
   #keepRunning({ exit, running = [] }: Loop, masks: readonly Node[]): void {

@@ -1,6 +1,6 @@
 // The values of one step. A step takes several groups of four points at once, so a value is one `Lanes` for each group.
 
-import type { IrStatement, IrValue } from "@halyard/core/plugin";
+import type { ArraySlot, IrStatement, IrValue } from "@halyard/core/plugin";
 import type { Divergence } from "../analysis/divergence.ts";
 import type { Statement } from "../analysis/statements.ts";
 import {
@@ -16,7 +16,7 @@ import {
   widen,
 } from "../lanes/lanes.ts";
 import { type Operation, operate } from "../lanes/operations.ts";
-import { areSpaced, arrayAt } from "../memory/addresses.ts";
+import { areSpaced, arrayAt, indexDistance } from "../memory/addresses.ts";
 import { load, loadTransposed } from "../memory/loads.ts";
 import { atomicAdd, store, type Write } from "../memory/stores.ts";
 import type { Code } from "../wasm/code.ts";
@@ -40,6 +40,8 @@ export interface Step {
 export class Values {
   readonly #step: Step;
   readonly #known = new Map<IrStatement, readonly Lanes[]>();
+  #heldArray: ArraySlot | undefined;
+  #heldWrites: Write[] = [];
 
   constructor(step: Step) {
     this.#step = step;
@@ -73,6 +75,7 @@ export class Values {
   }
 
   load(statement: Statement<"load">, masks: Masks): void {
+    this.flush(statement.array);
     const { code, launch, divergence } = this.#step;
     const array = arrayAt(statement.array, launch.address(statement.array));
     const indices = this.of(statement.operands[0]).map((index) => linearOf(code, index));
@@ -93,12 +96,27 @@ export class Values {
     });
   }
 
+  /** Holds the store back until `flush`, so that stores to its neighbours can join it. */
   store(statement: Statement<"store">, masks: Masks): void {
-    const { code, launch } = this.#step;
-    store(code, arrayAt(statement.array, launch.address(statement.array)), this.#writes(statement, masks));
+    const { code } = this.#step;
+    const writes = this.#writes(statement, masks);
+    const held = this.#heldWrites;
+    const isNear = ({ index }: Write, group: number) => indexDistance(code, at(held, group).index, index) !== undefined;
+    if (this.#heldArray !== statement.array || !writes.every(isNear)) this.flush();
+    this.#heldArray = statement.array;
+    this.#heldWrites.push(...writes);
+  }
+
+  /** Does the stores that were held back; with `array`, only if they are to that one. */
+  flush(array = this.#heldArray): void {
+    if (!array || array !== this.#heldArray) return;
+    store(this.#step.code, arrayAt(array, this.#step.launch.address(array)), this.#heldWrites);
+    this.#heldArray = undefined;
+    this.#heldWrites = [];
   }
 
   atomicAdd(statement: Statement<"atomicAdd">, masks: Masks): void {
+    this.flush(statement.array);
     const { code, launch } = this.#step;
     const array = arrayAt(statement.array, launch.address(statement.array));
     const writes = this.#writes(statement, masks);

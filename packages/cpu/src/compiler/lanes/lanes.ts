@@ -90,8 +90,7 @@ export function fromLinear(code: Code, type: ValueType, linear: Linear): Lanes {
   const { base, stride, scattered } = linear;
   if (stride.constant === 0 && !scattered) return fromScalar(code, type, base);
   const terms = scattered ? [scattered] : [];
-  if (stride.constant !== 0)
-    terms.push(code.op("i32x4.mul", splat(code, stride), code.v128(Int32Array.of(0, 1, 2, 3))));
+  if (stride.constant !== 0) terms.push(scaleVector(code, code.v128(Int32Array.of(0, 1, 2, 3)), stride));
   if (base.constant !== 0) terms.push(splat(code, base));
   return { type, linear, vectors: [terms.reduce((total, term) => code.op("i32x4.add", total, term))] };
 }
@@ -137,7 +136,13 @@ export function scaleVector(code: Code, vector: Node, factor: Node): Node {
 /** Takes `yes` in the lanes of the mask `condition`, and `no` in the others. */
 export function blend(code: Code, condition: Node, yes: readonly Node[], no: readonly Node[]): Node[] {
   const masks = yes.length === 1 ? [condition] : widen(code, condition, "s");
-  return masks.map((mask, half) => code.op("v128.bitselect", at(yes, half), at(no, half), mask));
+  return masks.map((mask, half) => {
+    const [chosen, other] = [at(yes, half), at(no, half)];
+    // Counting under a mask needs no blend: the other lanes add 0.
+    return chosen.opcode === "i32x4.add" && chosen.operands[0] === other
+      ? code.op("i32x4.add", other, code.op("v128.and", at(chosen.operands, 1), mask))
+      : code.op("v128.bitselect", chosen, other, mask);
+  });
 }
 
 /** Four 32-bit integers as four 64-bit ones. */
@@ -156,7 +161,10 @@ export function intersect<Right extends Node | undefined>(
   left: Node | undefined,
   right: Right,
 ): Node | Right {
-  return left && right ? code.op("v128.and", left, right) : (left ?? right);
+  if (!left || !right) return left ?? right;
+  // A mask that was cut from the other is the intersection already.
+  const isWithin = right === left || (right.opcode === "v128.andnot" && right.operands[0] === left);
+  return isWithin ? right : code.op("v128.and", left, right);
 }
 
 export function union(code: Code, masks: readonly Node[]): Node {

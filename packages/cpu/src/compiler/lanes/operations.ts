@@ -6,7 +6,7 @@ import { Floats } from "../math/floats.ts";
 import { fmod } from "../math/fmod.ts";
 import { pow32, pow64 } from "../math/power.ts";
 import { cos, sin } from "../math/trigonometry.ts";
-import type { Code, FunctionBody } from "../wasm/code.ts";
+import type { Code } from "../wasm/code.ts";
 import { at, type Node } from "../wasm/graph.ts";
 import { cast, fromFloat64, toFloat64 } from "./casts.ts";
 import { compareIntegers, integerExtreme, quotient, remainder, shift } from "./integers.ts";
@@ -102,7 +102,7 @@ function vectorResult(code: Code, op: Operation["op"], type: ValueType, operands
   const each = (compute: (a: Node, b: Node) => Node) =>
     left.vectors.map((vector, half) => compute(vector, at((right ?? left).vectors, half)));
   const shape = SHAPES[left.type];
-  const floats = new Floats(code, isWide(left.type) ? "f64x2" : "f32x4");
+  const floatShape = isWide(left.type) ? "f64x2" : "f32x4";
   const known = isWide(type) ? undefined : right?.scalar?.constant;
   switch (op) {
     case "bitcast":
@@ -121,15 +121,15 @@ function vectorResult(code: Code, op: Operation["op"], type: ValueType, operands
     case "ceil":
     case "trunc":
     case "sqrt":
-      return each((a) => code.op(`${floats.shape}.${op}`, a));
+      return each((a) => code.op(`${floatShape}.${op}`, a));
     case "round":
-      return each(floats.round);
+      return each((a) => code.op(`${floatShape}.nearest`, a));
     case "exp":
     case "log":
     case "sin":
     case "cos":
     case "tanh":
-      return each((a) => FUNCTIONS[op](floats, a));
+      return each((a) => FUNCTIONS[op](new Floats(code, floatShape), a));
     case "add":
     case "sub":
     case "mul":
@@ -142,20 +142,24 @@ function vectorResult(code: Code, op: Operation["op"], type: ValueType, operands
     case "shr":
       return each((a, b) => shift(code, op, type, a, right.scalar ?? b));
     case "div":
-      return each((a, b) => (isFloat(type) ? floats.div(a, b) : quotient(code, type, a, b, known)));
+      return each((a, b) => (isFloat(type) ? code.op(`${floatShape}.div`, a, b) : quotient(code, type, a, b, known)));
     case "rem":
       return isFloat(type) ? inFloat64(code, fmod, left, right) : each((a, b) => remainder(code, type, a, b, known));
     case "pow":
       return inFloat64(code, isWide(type) ? pow64 : pow32, left, right);
     case "min":
     case "max":
-      if (!isFloat(type)) return each((a, b) => integerExtreme(code, op, type, a, b));
-      // One instruction is right unless it has to choose between 0 and -0; both orders together settle that.
-      if ((known ?? 0) << 1 !== 0) return each((a, b) => floats[op](a, b));
-      return each((a, b) => code.op(op === "min" ? "v128.or" : "v128.and", floats[op](a, b), floats[op](b, a)));
+      return each((a, b) => {
+        if (!isFloat(type)) return integerExtreme(code, op, type, a, b);
+        const pick = (first: Node, second: Node) => code.op(`${floatShape}.p${op}`, first, second);
+        // Between 0 and -0 the instruction takes its first operand. Unless a constant settles that, it takes both orders.
+        if (known === 0) return op === "min" ? pick(a, b) : pick(b, a);
+        if (known !== undefined && known << 1 !== 0) return pick(a, b);
+        return code.op(op === "min" ? "v128.or" : "v128.and", pick(a, b), pick(b, a));
+      });
     default: {
       const masks = each((a, b) =>
-        isFloat(left.type) ? code.op(`${floats.shape}.${op}`, a, b) : compareIntegers(code, op, left.type, a, b),
+        isFloat(left.type) ? code.op(`${floatShape}.${op}`, a, b) : compareIntegers(code, op, left.type, a, b),
       );
       return isWide(left.type) ? [narrow(code, masks)] : masks;
     }
@@ -163,8 +167,9 @@ function vectorResult(code: Code, op: Operation["op"], type: ValueType, operands
 }
 
 /** Applies a function of float64 pairs to floats of either width. */
-function inFloat64(code: Code, body: FunctionBody, left: Lanes, right: Lanes): Node[] {
+function inFloat64(code: Code, compute: typeof fmod, left: Lanes, right: Lanes): Node[] {
   const widened = (lanes: Lanes) => (isWide(lanes.type) ? lanes.vectors : toFloat64(code, lanes.type, vectorOf(lanes)));
-  const halves = widened(left).map((half, index) => code.apply(body, half, at(widened(right), index)));
+  const doubles = new Floats(code, "f64x2");
+  const halves = widened(left).map((half, index) => compute(doubles, half, at(widened(right), index)));
   return isWide(left.type) ? halves : [fromFloat64(code, left.type, halves)];
 }

@@ -1,7 +1,7 @@
-// exp, log and tanh. The polynomials are Taylor's, cut where the next term is below the format's precision.
+// exp, log and tanh. Each series is cut where its error falls below the format's precision.
 
 import type { Node } from "../wasm/graph.ts";
-import { type Floats, factorial } from "./floats.ts";
+import { type Floats, factorial, type Real } from "./floats.ts";
 
 /** ln 2 in two parts, the first short enough that its product with any exponent is exact. */
 export function splitLn2({ wide }: Floats): [number, number] {
@@ -13,43 +13,42 @@ function powerOfTwo(floats: Floats, biased: Node): Node {
   return floats.shiftLeft(biased, floats.fractionBits);
 }
 
-/** e^r - 1, for |r| up to ln 2 / 2. */
-function expm1Reduced({ add, mul, polynomial }: Floats, r: Node, degree: number): Node {
-  return add(
-    r,
-    mul(
-      mul(r, r),
-      polynomial(r, degree - 1, (k) => 1 / factorial(k + 2)),
-    ),
-  );
+/** [even, odd], with odd / even = tanh h for |h| up to ln 2 / 4: the two halves of a reverse Bessel polynomial. */
+function tanhFraction({ mul, polynomial }: Floats, h: Node, degree: number): [Real, Node] {
+  const coefficient = (k: number) =>
+    factorial(2 * degree - k) / (factorial(k) * factorial(degree - k) * 2 ** (degree - k));
+  const half = (first: number) => polynomial(mul(h, h), ((degree - first) >> 1) + 1, (k) => coefficient(2 * k + first));
+  return [half(0), mul(h, half(1))];
 }
 
 /** e^(x + tail), where `tail` is far smaller than 1. */
-export function exp(floats: Floats, x: Node, degree = floats.wide ? 13 : 7, tail?: Node): Node {
-  const { add, sub, mul, min, max, round, rounder, exponentBias } = floats;
+export function exp(floats: Floats, x: Node, degree = floats.wide ? 6 : 3, tail?: Node): Node {
+  const { add, sub, mul, div, min, max, round, rounder, exponentBias } = floats;
   const [ln2High, ln2Low] = splitLn2(floats);
   const limit = floats.wide ? 750 : 110;
   const clamped = min(max(x, -limit), limit);
   const n = round(mul(clamped, Math.LOG2E));
   const r = sub(sub(clamped, mul(n, ln2High)), tail ? sub(mul(n, ln2Low), tail) : mul(n, ln2Low));
-  // 2^n comes as two factors, so that the last product overflows or turns subnormal just as e^x does.
+  const [even, odd] = tanhFraction(floats, mul(r, 0.5), degree);
+  const halfOfPower = add(div(odd, sub(even, odd)), 0.5);
+  // 2^(n + 1) comes as two factors, so that the last product overflows or turns subnormal just as e^x does.
   const offset = rounder + exponentBias;
-  const half = add(mul(n, 0.5), offset);
-  const rest = add(sub(n, sub(half, offset)), offset);
-  return mul(mul(add(expm1Reduced(floats, r, degree), 1), powerOfTwo(floats, half)), powerOfTwo(floats, rest));
+  const first = add(mul(n, 0.5), offset);
+  const second = add(sub(n, sub(first, offset)), offset + 1);
+  return mul(mul(halfOfPower, powerOfTwo(floats, first)), powerOfTwo(floats, second));
 }
 
-/** m / (m + 2) with m = e^(2|x|) - 1, which loses nothing near 0. */
+/** With |x| = h + n ln 2 / 2, this is the addition formula for tanh, which loses nothing near 0. */
 export function tanh(floats: Floats, x: Node): Node {
-  const { add, sub, mul, div, min, abs, or, sign, rounder, exponentBias } = floats;
+  const { add, sub, mul, div, min, abs, or, sign } = floats;
   const magnitude = min(abs(x), floats.wide ? 20 : 10);
-  const doubled = add(magnitude, magnitude);
-  const biased = add(mul(doubled, Math.LOG2E), rounder + exponentBias);
+  const offset = floats.rounder + floats.exponentBias - 1;
+  const biased = add(mul(magnitude, 2 * Math.LOG2E), offset);
   // ln 2 in one part will do: its error grows with n, but the result's sensitivity to it falls as 2^-n.
-  const r = sub(doubled, mul(sub(biased, rounder + exponentBias), Math.LN2));
-  const scale = powerOfTwo(floats, biased);
-  const m = add(mul(scale, expm1Reduced(floats, r, floats.wide ? 13 : 7)), sub(scale, 1));
-  return or(div(m, add(m, 2)), sign(x));
+  const h = sub(magnitude, mul(sub(biased, offset), Math.LN2 / 2));
+  const [even, odd] = tanhFraction(floats, h, floats.wide ? 6 : 3);
+  const shared = mul(sub(powerOfTwo(floats, biased), 0.5), add(even, odd));
+  return or(div(add(shared, odd), add(shared, even)), sign(x));
 }
 
 /** A positive finite x as `significand * 2^exponent`, with the significand between √½ and √2. */

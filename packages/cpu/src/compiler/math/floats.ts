@@ -66,8 +66,10 @@ export class Floats {
   readonly abs = (a: Node) => this.xor(a, this.sign(a));
 
   /** The sum of `coefficient(k) * x^k` over `count` terms. */
-  readonly polynomial = (x: Node, count: number, coefficient: (k: number) => number): Node =>
-    times(count, (k) => this.vector(coefficient(k))).reduceRight((higher, term) => this.add(this.mul(higher, x), term));
+  readonly polynomial = (x: Node, count: number, coefficient: (k: number) => number): Real =>
+    times<Real>(count, coefficient).reduceRight((higher, term) =>
+      this.add(higher === 1 ? x : this.mul(higher, x), term),
+    );
 
   /** A rounded sum, and its exact error. */
   readonly exactSum = (a: Real, b: Real): [Node, Node] => {

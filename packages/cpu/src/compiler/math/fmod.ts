@@ -1,11 +1,22 @@
+// C's `fmod` on float64, exactly.
+
 import type { Code } from "../wasm/code.ts";
 import type { Node } from "../wasm/graph.ts";
 import { Floats } from "./floats.ts";
 
-/** C's `fmod` on float64, exactly: long division, about 24 bits of the quotient at a time. */
-export function fmod(code: Code, x: Node, y: Node): Node {
+/** The remainder of two positive values, exact where their ratio is below 2^26. */
+function shortRemainder({ add, sub, mul, div, floor, and, less, split }: Floats, dividend: Node, divisor: Node): Node {
+  const count = floor(div(dividend, divisor));
+  const [high, low] = split(divisor);
+  const rest = sub(sub(dividend, mul(count, high)), mul(count, low));
+  // The division may have rounded up to a whole number.
+  return add(rest, and(divisor, less(rest, 0)));
+}
+
+/** Any operands, by long division: about 24 bits of the quotient at a time. */
+function longRemainder(code: Code, x: Node, y: Node): Node {
   const floats = new Floats(code, "f64x2");
-  const { add, sub, mul, div, max, floor, and, andNot, or, less, choose, abs, sign, split } = floats;
+  const { mul, max, and, andNot, or, less, choose, abs, sign } = floats;
   const defined = and(less(abs(x), Infinity), less(0, abs(y)));
   // An infinite divisor leaves x as it is. Such lanes, and the undefined ones, idle with 0 and 1.
   const divides = and(defined, less(abs(y), Infinity));
@@ -15,12 +26,15 @@ export function fmod(code: Code, x: Node, y: Node): Node {
   code.loop((exit) => {
     const rest = code.get(remainder);
     code.exitIf(exit, code.op("i32x4.all_true", less(rest, divisor)));
-    const step = max(divisor, mul(significand, mul(and(rest, Infinity), 2 ** -24)));
-    const count = floor(div(rest, step));
-    const [high, low] = split(step);
-    const next = sub(sub(rest, mul(count, high)), mul(count, low));
-    // The division may have rounded up to a whole number.
-    code.set(remainder, add(next, and(step, less(next, 0))));
+    const multiple = max(divisor, mul(significand, mul(and(rest, Infinity), 2 ** -24)));
+    code.set(remainder, shortRemainder(floats, rest, multiple));
   });
   return choose(divides, or(code.get(remainder), sign(x)), choose(defined, x, Number.NaN));
+}
+
+export function fmod(floats: Floats, x: Node, y: Node): Node {
+  const { code, mul, and, or, less, choose, abs, sign } = floats;
+  const isShort = and(less(abs(x), mul(abs(y), 2 ** 25)), less(abs(y), Infinity));
+  const partial = choose(isShort, or(shortRemainder(floats, abs(x), abs(y)), sign(x)), x);
+  return code.applyIf(code.op("i32.eqz", code.op("i32x4.all_true", isShort)), longRemainder, partial, y);
 }

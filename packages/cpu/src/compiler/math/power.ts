@@ -1,9 +1,8 @@
 // pow, as e^(y log x). The exponential magnifies the logarithm's error, so that is taken with bits to spare.
 
-import type { Code } from "../wasm/code.ts";
 import type { Node } from "../wasm/graph.ts";
 import { decompose, exp, log, splitLn2, withLogEdges } from "./exponential.ts";
-import { Floats } from "./floats.ts";
+import type { Floats } from "./floats.ts";
 
 /** C's `pow`, from the power of |x|. */
 function withSignAndEdges(floats: Floats, x: Node, y: Node, power: Node): Node {
@@ -16,13 +15,11 @@ function withSignAndEdges(floats: Floats, x: Node, y: Node, power: Node): Node {
 }
 
 /** For float32 operands that were widened to float64: right to about 30 bits. */
-export function pow32(code: Code, x: Node, y: Node): Node {
-  const floats = new Floats(code, "f64x2");
-  return withSignAndEdges(floats, x, y, exp(floats, floats.mul(y, log(floats, floats.abs(x), 6)), 8));
+export function pow32(floats: Floats, x: Node, y: Node): Node {
+  return withSignAndEdges(floats, x, y, exp(floats, floats.mul(y, log(floats, floats.abs(x), 6)), 4));
 }
 
-export function pow64(code: Code, x: Node, y: Node): Node {
-  const floats = new Floats(code, "f64x2");
+export function pow64(floats: Floats, x: Node, y: Node): Node {
   const { add, mul, and, less, abs, exactProduct } = floats;
   const [high, low] = preciseLog(floats, abs(x));
   const [exponent, error] = exactProduct(y, withLogEdges(floats, abs(x), high));

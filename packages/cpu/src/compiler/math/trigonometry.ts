@@ -29,7 +29,7 @@ function sineOfReduced(floats: Floats, r: Node, n: Node): Node {
   const cosine = add(1, series(wide ? 8 : 4, 2));
   const bits = add(n, floats.rounder);
   const bit = (index: number) => sign(shiftLeft(bits, (wide ? 63 : 31) - index));
-  return xor(choose(less(xor(bit(0), 1), 0), cosine, sine), and(bit(1), -0));
+  return xor(choose(less(xor(bit(0), 1), 0), cosine, sine), bit(1));
 }
 
 /** Makes the function sin(|x| + quarterTurns π/2). */

@@ -28,23 +28,26 @@ export function addressesOf(code: Code, array: ArrayInMemory, index: Linear): No
   });
 }
 
-/** Whether each index is the one before plus `step`, in every lane. */
+/** `to - from`, where that is the same constant in every lane. */
+export function indexDistance(code: Code, from: Linear, to: Linear): number | undefined {
+  return from.stride === to.stride && from.scattered === to.scattered ? distance(code, from.base, to.base) : undefined;
+}
+
+/** Whether each index is the one before plus `step`. */
 export function areSpaced(code: Code, indices: readonly Linear[], step: number): boolean {
-  const first = at(indices, 0);
-  return indices.every(
-    ({ base, stride, scattered }, position) =>
-      stride === first.stride && scattered === first.scattered && distance(code, first.base, base) === position * step,
-  );
+  return indices.every((index, position) => indexDistance(code, at(indices, 0), index) === position * step);
+}
+
+/** The 32-bit lanes of two vectors, in turn. */
+export function interleave(code: Code, first: Node, second: Node): Node[] {
+  return [code.shuffle([0, 4, 1, 5], first, second), code.shuffle([2, 6, 3, 7], first, second)];
 }
 
 /** Transposes four vectors of 32-bit lanes. */
 export function transpose(code: Code, rows: readonly Node[]): Node[] {
-  return [
-    [0, 4, 1, 5],
-    [2, 6, 3, 7],
-  ].flatMap((picks) => {
-    const top = code.shuffle(picks, at(rows, 0), at(rows, 1));
-    const bottom = code.shuffle(picks, at(rows, 2), at(rows, 3));
-    return [code.shuffle([0, 2], top, bottom), code.shuffle([1, 3], top, bottom)];
-  });
+  const bottom = interleave(code, at(rows, 2), at(rows, 3));
+  return interleave(code, at(rows, 0), at(rows, 1)).flatMap((top, half) => [
+    code.shuffle([0, 2], top, at(bottom, half)),
+    code.shuffle([1, 3], top, at(bottom, half)),
+  ]);
 }

@@ -3,8 +3,8 @@
 import { constantStride, LANE_COUNT, type Linear, laneOf, splat32 } from "../lanes/lanes.ts";
 import type { Code } from "../wasm/code.ts";
 import { at, type Node, times } from "../wasm/graph.ts";
-import { sum } from "../wasm/scalars.ts";
-import { type ArrayInMemory, addressesOf, areSpaced, transpose } from "./addresses.ts";
+import { splitOffset, sum } from "../wasm/scalars.ts";
+import { type ArrayInMemory, addressesOf, areSpaced, interleave, transpose } from "./addresses.ts";
 
 /** Four elements to write, or as many as `mask` names. */
 export interface Write {
@@ -13,74 +13,121 @@ export interface Write {
   readonly mask: Node | undefined;
 }
 
-const LANE_STORES = {
+const STORES = {
   1: "v128.store8_lane",
   2: "v128.store16_lane",
   4: "v128.store32_lane",
   8: "v128.store64_lane",
+  16: "v128.store",
 } as const;
 
-/** Does the writes in order, several at once where their elements are neighbours. */
+/**
+ * Does the writes, several at once where their elements are neighbours. Writes whose indices are no known distance apart
+ * may change places, so those must belong to different points.
+ */
 export function store(code: Code, array: ArrayInMemory, writes: readonly Write[]): void {
-  for (let next = 0; next < writes.length; ) next += storeSome(code, array, writes.slice(next, next + 4));
+  const placeOf = ({ index }: Write) => splitOffset(code, index.base);
+  const sorted = writes.toSorted(
+    (a, b) => placeOf(a).root.id - placeOf(b).root.id || placeOf(a).offset - placeOf(b).offset,
+  );
+  for (let next = 0; next < sorted.length; ) next += storeSome(code, array, sorted.slice(next, next + 4));
 }
 
 /** Does the first write and any that can join it, and counts them. */
 function storeSome(code: Code, array: ArrayInMemory, writes: readonly Write[]): number {
   const { index, vectors, mask } = at(writes, 0);
+  const { elementBytes } = array;
   const addresses = addressesOf(code, array, index);
   const joins = (count: number, step: number) => {
-    const group = writes.slice(0, count);
+    const run = writes.slice(0, count);
     return (
-      group.length === count &&
-      group.every((write) => !write.mask) &&
+      run.length === count &&
+      run.every((write) => !write.mask) &&
       areSpaced(
         code,
-        group.map((write) => write.index),
+        run.map((write) => write.index),
         step,
       )
     );
   };
   const firstVectors = (count: number) => writes.slice(0, count).flatMap((write) => write.vectors);
-  const scatter = (lanes: Node | undefined) =>
-    forEachLane(code, lanes, (lane) => {
-      const byte = lane * Math.max(array.elementBytes, 4);
-      code.write(
-        LANE_STORES[array.elementBytes],
-        [at(addresses, lane), at(vectors, byte >> 4)],
-        (byte % 16) / array.elementBytes,
-      );
-    });
+  const scatter = () =>
+    forEachLane(code, mask, (lane) =>
+      storeBytes(code, at(addresses, lane), vectors, lane * Math.max(elementBytes, 4), elementBytes),
+    );
 
   if (constantStride(index) === 1) {
-    const count = [4, 2].find((count) => count * array.elementBytes <= 4 && joins(count, LANE_COUNT)) ?? 1;
+    const count = [4, 2].find((count) => count * elementBytes <= 4 && joins(count, LANE_COUNT)) ?? 1;
     const whole = () => storeConsecutive(code, array, at(addresses, 0), firstVectors(count));
-    if (mask) code.when(code.op("i32x4.all_true", mask), whole, () => scatter(mask));
+    if (mask) code.when(code.op("i32x4.all_true", mask), whole, scatter);
     else whole();
     return count;
   }
-  if (array.elementBytes === 4 && joins(4, 1)) {
-    for (const [lane, vector] of transpose(code, firstVectors(4)).entries())
-      code.write("v128.store", [at(addresses, lane), vector]);
-    return 4;
+  const fields = [4, 3, 2].find((count) => elementBytes <= 4 && joins(count, 1));
+  if (fields) storeRecords(code, array, addresses, firstVectors(fields), constantStride(index) === fields);
+  else scatter();
+  return fields ?? 1;
+}
+
+/** Stores `byteLength` bytes of `vectors`, from `byteOffset` on, in the largest aligned pieces. */
+function storeBytes(code: Code, address: Node, vectors: readonly Node[], byteOffset: number, byteLength: number): void {
+  for (let done = 0; done < byteLength; ) {
+    const size = Math.min(16, 2 ** Math.floor(Math.log2(byteLength - done))) as keyof typeof STORES;
+    const byte = byteOffset + done;
+    const lane = size === 16 ? [] : [(byte % 16) / size];
+    code.write(STORES[size], [sum(code, address, done), at(vectors, byte >> 4)], ...lane);
+    done += size;
   }
-  scatter(mask);
-  return 1;
+}
+
+/** Stores 2 to 4 neighbouring elements for each lane, such as a pixel's channels. `dense` says that the lanes' records touch. */
+function storeRecords(
+  code: Code,
+  { elementBytes }: ArrayInMemory,
+  addresses: readonly Node[],
+  fields: readonly Node[],
+  dense: boolean,
+): void {
+  const perWord = 4 / elementBytes;
+  const words = times(Math.ceil(fields.length / perWord), (word) =>
+    fields
+      .slice(word * perWord, (word + 1) * perWord)
+      .map((field) => lowBytes(code, field, elementBytes))
+      .reduce((packed, field, position) =>
+        code.op("v128.or", packed, code.op("i32x4.shl", field, 8 * elementBytes * position)),
+      ),
+  );
+  const [first, second, third, fourth = third] = words as [Node, Node?, Node?, Node?];
+  let records = [first];
+  if (second)
+    records = third && fourth ? transpose(code, [first, second, third, fourth]) : interleave(code, first, second);
+
+  const recordBytes = fields.length * elementBytes;
+  const paddedBytes = records.length * 4;
+  if (dense && recordBytes === paddedBytes) {
+    storeBytes(code, at(addresses, 0), records, 0, LANE_COUNT * recordBytes);
+    return;
+  }
+  for (const [lane, address] of addresses.entries()) {
+    // Padding may go where the next lane's record is about to.
+    storeBytes(code, address, records, lane * paddedBytes, dense && lane + 1 < LANE_COUNT ? paddedBytes : recordBytes);
+  }
+}
+
+function lowBytes(code: Code, vector: Node, count: number): Node {
+  return count < 4 ? code.op("v128.and", vector, splat32(code, 256 ** count - 1)) : vector;
 }
 
 function storeConsecutive(code: Code, { elementBytes }: ArrayInMemory, address: Node, vectors: readonly Node[]): void {
   if (elementBytes >= 4) {
-    for (const [half, vector] of vectors.entries()) code.write("v128.store", [sum(code, address, 16 * half), vector]);
+    storeBytes(code, address, vectors, 0, 16 * vectors.length);
     return;
   }
   // Narrowing saturates, so the high bits go first.
-  const low = vectors.map((vector) => code.op("v128.and", vector, splat32(code, 256 ** elementBytes - 1)));
-  const pair = (first: number) =>
-    code.op("i16x8.narrow_i32x4_u", at(low, first % low.length), at(low, (first + 1) % low.length));
+  const low = (position: number) => lowBytes(code, at(vectors, position % vectors.length), elementBytes);
+  const pair = (first: number) => code.op("i16x8.narrow_i32x4_u", low(first), low(first + 1));
   const packed = elementBytes === 2 ? pair(0) : code.op("i8x16.narrow_i16x8_u", pair(0), pair(2));
-  const byteLength = (vectors.length * LANE_COUNT * elementBytes) as 4 | 8 | 16;
-  if (byteLength === 16) code.write("v128.store", [address, packed]);
-  else code.write(LANE_STORES[byteLength], [address, packed], 0);
+  storeBytes(code, address, [packed], 0, vectors.length * LANE_COUNT * elementBytes);
 }
 
 /** Gives each lane the value before its own addition. Lanes outside the mask get any value. */

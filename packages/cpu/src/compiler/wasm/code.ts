@@ -35,13 +35,15 @@ export class ModuleBuilder {
 /** Most accesses have an alignment and an offset of 0. An atomic must state its alignment, and a fill names one memory. */
 const MEMORY_IMMEDIATES: Partial<Record<Opcode, number[]>> = { "i32.atomic.rmw.add": [2, 0], "memory.fill": [0] };
 
-type Details = Pick<Node, "opcode" | "constant" | "bodies" | "target">;
+type Details = Pick<Node, "constant" | "bodies" | "target">;
 
 export class Code {
   readonly #module: ModuleBuilder;
   readonly #locals: WasmType[] = [];
   readonly #scopes: Scope[] = [{ nodes: [], loopDepth: 0, open: true }];
   readonly #shared = new Map<string | number, Node>();
+  /** What locals are known to hold, since the innermost scope last changed. */
+  readonly #held = new Map<Local, Node>();
   #nodeCount = 0;
 
   constructor(module: ModuleBuilder) {
@@ -51,17 +53,23 @@ export class Code {
   build(parameters: readonly WasmType[], body: FunctionBody): WasmFunction {
     const result = body(this, ...parameters.map((type) => this.get(this.local(type))));
     if (result) this.#add("effect", { type: undefined, bytes: [] }, [result]);
-    return { parameters, results: result?.type ? [result.type] : [], locals: this.#locals, body: at(this.#scopes, 0) };
+    return {
+      parameters,
+      results: result?.type ? [result.type] : [],
+      locals: this.#locals,
+      body: this.#outermost,
+      nodeCount: this.#nodeCount,
+    };
   }
 
   /** An instruction that has no effect and cannot trap. */
   op(opcode: Opcode, ...operands: Operand[]): Node {
-    return this.opWith(opcode, [], ...operands);
+    return this.#share("pure", opcode, INSTRUCTIONS[opcode], operands);
   }
 
   /** The same, with immediates. */
   opWith(opcode: Opcode, immediates: readonly number[], ...operands: Operand[]): Node {
-    return this.#share("pure", `${opcode}${immediates}`, withImmediates(opcode, immediates), operands, { opcode });
+    return this.#share("pure", `${opcode}${immediates}`, withImmediates(opcode, immediates), operands);
   }
 
   i32(value: Operand): Node {
@@ -70,15 +78,27 @@ export class Code {
     let node = this.#shared.get(constant);
     if (!node) {
       const bytes = [CONTROL.i32Const, ...signed(constant)];
-      node = this.#add("literal", { type: "i32", bytes }, [], { constant }, at(this.#scopes, 0));
+      node = this.#add("literal", { type: "i32", bytes }, [], { constant }, this.#outermost);
       this.#shared.set(constant, node);
     }
     return node;
   }
 
   /** The vector with these 16 bytes. */
-  v128(lanes: ArrayBufferView): Node {
-    return this.opWith("v128.const", [...new Uint8Array(lanes.buffer)]);
+  v128({ buffer }: ArrayBufferView): Node {
+    const key = new Int32Array(buffer).join();
+    let node = this.#shared.get(key);
+    if (!node) {
+      node = this.#add(
+        "pure",
+        withImmediates("v128.const", [...new Uint8Array(buffer)]),
+        [],
+        undefined,
+        this.#outermost,
+      );
+      this.#shared.set(key, node);
+    }
+    return node;
   }
 
   /** Picks equal lanes, as many as there are `picks`, from the lanes of `first` followed by those of `second`. */
@@ -130,12 +150,17 @@ export class Code {
     return local;
   }
 
-  get({ type, index }: Local): Node {
-    return this.#add("read", { type, bytes: [CONTROL.localGet, ...unsigned(index)] }, []);
+  get(local: Local): Node {
+    const { type, index } = local;
+    const node =
+      this.#held.get(local) ?? this.#add("read", { type, bytes: [CONTROL.localGet, ...unsigned(index)] }, []);
+    this.#held.set(local, node);
+    return node;
   }
 
-  set({ index }: Local, value: Operand): void {
-    this.#add("effect", { type: undefined, bytes: [CONTROL.localSet, ...unsigned(index)] }, [value]);
+  set(local: Local, value: Node): void {
+    this.#add("effect", { type: undefined, bytes: [CONTROL.localSet, ...unsigned(local.index)] }, [value]);
+    this.#held.set(local, value);
   }
 
   /** Runs `body` again and again, until it branches to `exit`. */
@@ -171,7 +196,9 @@ export class Code {
     const bodies = builders.map((build) => {
       const scope: Scope = { nodes: [], loopDepth, open: true };
       this.#scopes.push(scope);
+      this.#held.clear();
       build(scope);
+      this.#held.clear();
       this.#scopes.pop();
       scope.open = false;
       return scope;
@@ -179,22 +206,26 @@ export class Code {
     this.#add("effect", { type: undefined, bytes: [opcode, CONTROL.empty] }, operands, { bodies });
   }
 
-  #share(kind: "pure" | "read", name: string, instruction: Instruction, given: readonly Operand[], details?: Details) {
-    const operands = given.map((operand) => this.i32(operand));
+  #share(kind: "pure" | "read", name: string, instruction: Instruction, operands: readonly Operand[]): Node {
     let key = name;
     let loopDepth = 0;
     for (const operand of operands) {
-      key += ` ${operand.id}`;
-      loopDepth = Math.max(loopDepth, operand.scope.loopDepth);
+      const { id, scope } = this.i32(operand);
+      key += ` ${id}`;
+      loopDepth = Math.max(loopDepth, scope.loopDepth);
     }
     let node = this.#shared.get(key);
     if (!node?.scope.open) {
       // A read stays where it is, as the branches around it are what keeps its address valid.
-      const scope = this.#scopes.findLast((scope) => kind === "read" || scope.loopDepth === loopDepth);
-      node = this.#add(kind, instruction, operands, details, scope);
+      const scope = kind === "read" ? undefined : this.#scopes.findLast((scope) => scope.loopDepth === loopDepth);
+      node = this.#add(kind, instruction, operands, undefined, scope);
       this.#shared.set(key, node);
     }
     return node;
+  }
+
+  get #outermost(): Scope {
+    return at(this.#scopes, 0);
   }
 
   get #innermost(): Scope {
@@ -203,21 +234,20 @@ export class Code {
 
   #add(
     kind: Node["kind"],
-    { type, bytes }: Instruction,
+    { type, bytes, opcode }: Instruction,
     given: readonly Operand[],
-    details?: Details,
+    details: Details = {},
     scope = this.#innermost,
   ): Node {
     const operands = given.map((operand) => this.i32(operand));
-    const node: Node = { id: this.#nodeCount++, kind, type, bytes, operands, scope, ...details };
+    const { constant, bodies, target } = details;
+    const node: Node = { id: this.#nodeCount++, kind, type, bytes, opcode, operands, scope, constant, bodies, target };
     scope.nodes.push(node);
     return node;
   }
 }
 
 function withImmediates(opcode: Opcode, immediates: readonly number[]): Instruction {
-  const instruction = INSTRUCTIONS[opcode];
-  return immediates.length === 0
-    ? instruction
-    : { type: instruction.type, bytes: [...instruction.bytes, ...immediates] };
+  const { type, bytes } = INSTRUCTIONS[opcode];
+  return { type, bytes: bytes.concat(immediates), opcode };
 }

@@ -39,8 +39,8 @@ const ZEROS: Partial<Record<WasmType, readonly number[]>> = {
 };
 
 /** A function's entry in the code section, without its length. */
-export function encodeFunction({ parameters, locals, body }: WasmFunction): number[] {
-  const usages = findUsages(body, []);
+export function encodeFunction({ parameters, locals, body, nodeCount }: WasmFunction): number[] {
+  const usages = findUsages(body, new Array(nodeCount));
   const types = [...locals];
   const spare: Record<WasmType, number[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
   const labels: Scope[] = [];
@@ -60,7 +60,7 @@ export function encodeFunction({ parameters, locals, body }: WasmFunction): numb
   function pushNode(node: Node): void {
     for (const operand of node.operands) pushOperand(operand);
     if (node.bytes[0] === CONTROL.loop) anchor();
-    bytes.push(...node.bytes);
+    for (const byte of node.bytes) bytes.push(byte);
     if (node.target) bytes.push(...unsigned(labels.length - 1 - labels.indexOf(node.target)));
     node.bodies?.forEach((scope, index, bodies) => {
       labels.push(scope);

@@ -1,6 +1,6 @@
 // A function between building and encoding: nested scopes of instructions in single assignment.
 
-import type { Instruction, Opcode, WasmType } from "./opcodes.ts";
+import type { Instruction, WasmType } from "./opcodes.ts";
 
 /** An instruction with its operands, and the value that it gives. */
 export interface Node extends Instruction {
@@ -12,7 +12,7 @@ export interface Node extends Instruction {
    * nothing uses them, which an `effect` never is.
    */
   readonly kind: "literal" | "pure" | "read" | "effect";
-  readonly opcode?: Opcode;
+
   /** The value of an i32 constant. */
   readonly constant?: number;
   /** The bodies of a block, loop or `if`. */
@@ -42,6 +42,8 @@ export interface WasmFunction {
   /** The parameters, then the mutable locals. */
   readonly locals: readonly WasmType[];
   readonly body: Scope;
+  /** Above every node's id. */
+  readonly nodeCount: number;
 }
 
 /** `items[index]`, where the compiler's own logic says that there is one. */

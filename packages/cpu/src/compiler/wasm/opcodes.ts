@@ -218,6 +218,7 @@ export type Opcode = { [Result in keyof typeof OPCODES]: keyof (typeof OPCODES)[
 export interface Instruction {
   readonly type: WasmType | undefined;
   readonly bytes: readonly number[];
+  readonly opcode?: Opcode;
 }
 
 /** LEB128. */
@@ -236,6 +237,7 @@ for (const [result, group] of Object.entries(OPCODES)) {
     INSTRUCTIONS[name as Opcode] = {
       type: result === "none" ? undefined : (result as WasmType),
       bytes: opcode > 0xff ? [opcode >> 8, ...unsigned(opcode & 0xff)] : [opcode],
+      opcode: name as Opcode,
     };
   }
 }

@@ -17,7 +17,8 @@ export function distance(code: Code, from: Node, to: Node): number | undefined {
 }
 
 export function sum(code: Code, left: Operand, right: Operand): Node {
-  const [a, b] = [splitOffset(code, code.i32(left)), splitOffset(code, code.i32(right))];
+  const a = splitOffset(code, code.i32(left));
+  const b = splitOffset(code, code.i32(right));
   const root = a.root.constant === 0 ? b.root : b.root.constant === 0 ? a.root : code.op("i32.add", a.root, b.root);
   const offset = (a.offset + b.offset) | 0;
   if (root.constant === 0) return code.i32(offset);

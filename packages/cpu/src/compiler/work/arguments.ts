@@ -1,7 +1,13 @@
 // The arguments of `run`, as the host writes them and as the module reads them: the division of the grid, then an
 // address for each array, then eight bytes for each scalar.
 
-import type { ArraySlot, KernelSignature, ScalarSlot, ValueType } from "@halyard/core/plugin";
+import {
+  type ArraySlot,
+  type KernelSignature,
+  type ScalarSlot,
+  type ValueType,
+  writeScalar,
+} from "@halyard/core/plugin";
 import { fromScalar, fromSplat, isFloat, isWide, type Lanes } from "../lanes/lanes.ts";
 import type { Code } from "../wasm/code.ts";
 import type { Node } from "../wasm/graph.ts";
@@ -9,17 +15,9 @@ import { type Opcode, unsigned } from "../wasm/opcodes.ts";
 import type { WasmLaunch } from "../wasm-kernel.ts";
 
 /** The byte offset of each int32 that says how the grid divides. Tiles are measured in steps. */
-export const DIVISION = {
-  traversal: 0,
-  rows: 4,
-  columns: 8,
-  tileHeight: 12,
-  tileWidth: 16,
-  tilesDown: 20,
-  tilesAcross: 24,
-} as const;
+export const DIVISION = { rows: 0, columns: 4, tileHeight: 8, tileWidth: 12, tilesDown: 16, tilesAcross: 20 } as const;
 
-const ADDRESSES_OFFSET = 32;
+const ADDRESSES_OFFSET = 24;
 
 /** Reads a launch's arguments inside the module. */
 export interface ArgumentReader {
@@ -45,13 +43,8 @@ export class ArgumentLayout {
       view.setUint32(byteOffset + ADDRESSES_OFFSET + 4 * index, addresses[index] as number, true);
     }
     for (let index = 0; index < scalars.length; index++) {
-      const offset = byteOffset + this.#scalarsOffset + 8 * index;
-      const value = scalars[index] as number | bigint;
-      const type = this.#scalarTypes[index];
-      if (typeof value === "bigint") view.setBigUint64(offset, value, true);
-      else if (type === "float32") view.setFloat32(offset, value, true);
-      else if (type === "float64") view.setFloat64(offset, value, true);
-      else view.setInt32(offset, value, true);
+      const type = this.#scalarTypes[index] as ValueType;
+      writeScalar(view, byteOffset + this.#scalarsOffset + 8 * index, type, scalars[index] as number | bigint);
     }
   }
 

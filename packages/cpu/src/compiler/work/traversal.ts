@@ -1,10 +1,17 @@
 // How a kernel walks its grid. Whatever the rank, the grid is seen as planes of rows of columns.
 
-import type { IrStatement } from "@halyard/core/plugin";
+import type { IrStatement, KernelProgram } from "@halyard/core/plugin";
 import { straightCost } from "../analysis/cost.ts";
-import { isAccess } from "../analysis/statements.ts";
+import { findDivergence } from "../analysis/divergence.ts";
+import { flatten, isAccess } from "../analysis/statements.ts";
 import { stridesAlong } from "../analysis/strides.ts";
 import { LANE_COUNT } from "../lanes/lanes.ts";
+
+/** The points that are computed at once. */
+export interface StepShape {
+  readonly rows: number;
+  readonly columns: number;
+}
 
 export interface Traversal {
   /** The axis that the lanes of a vector lie along. */
@@ -12,9 +19,8 @@ export interface Traversal {
   /** This, and `planeAxis`, may be past the grid's rank, and then have size 1. */
   readonly rowAxis: number;
   readonly planeAxis: number;
-  /** The points that the interior takes at once: one unit of work. */
-  readonly stepRows: number;
-  readonly stepColumns: number;
+  /** The step that is a unit of work and, if it has several rows, one for the rows that are left over. */
+  readonly steps: readonly [StepShape, ...StepShape[]];
   /** The most steps that a tile has down and across. A tile is finished before the next is begun. */
   readonly tileHeight: number;
   readonly tileWidth: number;
@@ -23,45 +29,60 @@ export interface Traversal {
 /** An access that moves by up to this many elements from column to column uses whole cache lines. */
 const DENSE_STRIDE = 4;
 
-/** How many vectors to interleave: enough to hide latencies, and few enough to stay in registers. */
-function groupCount(statements: readonly IrStatement[]): number {
-  const cost = straightCost(statements);
-  return cost < 8 ? 4 : cost < 200 ? 2 : 1;
+// Interleaved vectors hide each other's latency, but multiply the code. These bound a point's cost, in nanoseconds.
+const TRIVIAL_POINT = 3;
+const LIGHT_POINT = 12;
+const HEAVY_POINT = 200;
+
+function along(
+  columnAxis: number,
+  rowAxis: number,
+  rows: number,
+  vectors: number,
+  [tileHeight, tileWidth] = [Infinity, Infinity],
+): Traversal {
+  const columns = vectors * LANE_COUNT;
+  const steps: Traversal["steps"] =
+    rows > 1
+      ? [
+          { rows, columns },
+          { rows: 1, columns },
+        ]
+      : [{ rows, columns }];
+  return { columnAxis, rowAxis, planeAxis: 3 - columnAxis - rowAxis, steps, tileHeight, tileWidth };
 }
 
-function traversal(columnAxis: number, rowAxis: number, shape: Omit<Traversal, `${string}Axis`>): Traversal {
-  return { columnAxis, rowAxis, planeAxis: 3 - columnAxis - rowAxis, ...shape };
-}
-
-/** The usual traversal, and for a grid of several axes one for when the last is too short to fill vectors. */
-export function chooseTraversals(statements: readonly IrStatement[], gridRank: number): Traversal[] {
+/** Rows lie along the last axis and are taken one at a time, unless the kernel shows a reason for another way. */
+export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, block: readonly IrStatement[]): Traversal {
   const last = gridRank - 1;
-  const groups = groupCount(statements);
-  const byRows = { stepRows: 1, stepColumns: groups * LANE_COUNT, tileHeight: 1, tileWidth: Infinity };
-  if (gridRank === 1) return [traversal(0, 1, byRows)];
+  const statements = flatten(block);
+  const cost = straightCost(statements);
+  const vectors = cost < LIGHT_POINT ? 4 : cost < HEAVY_POINT ? 2 : 1;
+  if (gridRank === 1) return along(0, 1, 1, vectors);
 
-  const indices = statements.filter(isAccess).map(({ operands: [index] }) => index);
-  const strideAcross = stridesAlong(statements, last);
-  const sparse = indices.filter((index) => !(Math.abs(strideAcross(index)) <= DENSE_STRIDE));
-  // An access that jumps from column to column but is consecutive along another axis wants square steps and tiles.
-  const denseAxis = [last - 1, last - 2].find(
-    (axis) => axis >= 0 && sparse.map(stridesAlong(statements, axis)).includes(1),
-  );
-  const byTiles = {
-    stepRows: 4,
-    stepColumns: LANE_COUNT,
-    tileHeight: 16,
-    tileWidth: 16,
-  };
-  return [
-    denseAxis !== undefined && groups > 1 ? traversal(last, denseAxis, byTiles) : traversal(last, last - 1, byRows),
-    traversal(last - 1, last, { stepRows: 1, stepColumns: LANE_COUNT, tileHeight: Infinity, tileWidth: 64 }),
-  ];
+  // A last axis such as a pixel's channels cannot fill a vector. Taken whole in one step, its stores can be merged.
+  if (shortAxisSize !== undefined) {
+    const rows = shortAxisSize <= 4 && vectors > 1 ? shortAxisSize : 1;
+    return along(last - 1, last, rows, rows > 1 ? 1 : vectors, [Infinity, 64]);
+  }
+  if (vectors === 1) return along(last, last - 1, 1, 1);
+
+  // A transposing access wants tiles. Rows a power of two apart evict each other from the cache, so where the code
+  // stays small, a step is as tall as a cache line is long.
+  const denseAxis = findTransposedAxis(statements, last);
+  if (denseAxis !== undefined) return along(last, denseAxis, cost < TRIVIAL_POINT ? 16 : 4, 1, [8, 32]);
+
+  // The rows of a step share what depends on the column alone.
+  const byRow = findDivergence(block, [last - 1]).varying;
+  const byColumn = findDivergence(block, [last]).varying;
+  const sharable = straightCost(statements.filter((statement) => byColumn.has(statement) && !byRow.has(statement)));
+  return sharable > cost / 5 ? along(last, last - 1, 4, vectors / 2) : along(last, last - 1, 1, vectors);
 }
 
-/** Which of `chooseTraversals`' results suits a grid. */
-export function traversalIndex(traversals: readonly Traversal[], grid: readonly number[]): number {
-  const width = grid[grid.length - 1] as number;
-  const height = grid[grid.length - 2] ?? 1;
-  return width < (traversals[0] as Traversal).stepColumns && height > width ? 1 : 0;
+/** An axis along which some access is consecutive, although it jumps along the last. */
+function findTransposedAxis(statements: readonly IrStatement[], last: number): number | undefined {
+  const strideAcross = stridesAlong(statements, last);
+  const indices = statements.filter(isAccess).map(({ operands: [index] }) => index);
+  const jumping = indices.filter((index) => !(Math.abs(strideAcross(index)) <= DENSE_STRIDE));
+  return [last - 1, last - 2].find((axis) => axis >= 0 && jumping.map(stridesAlong(statements, axis)).includes(1));
 }

@@ -1,0 +1,31 @@
+// The conformance kit's random kernels, without a device. Short ones take the wide and tall steps; long ones do not.
+
+import { DTYPES, interpret, lowerLaunch } from "@halyard/core/plugin";
+import { expect, test } from "vitest";
+import { randomKernel } from "../../../conformance/src/cases/kernels/random/generate.ts";
+import { comparable, recordKernel } from "../../../conformance/src/cases/kernels/random/oracle.ts";
+import { KERNEL_FEATURES } from "../../src/compiler/compile.ts";
+import { runCompiled } from "./harness.ts";
+
+/** Raise this for a longer search. */
+const SEEDS = Number(process.env.HALYARD_RANDOM_KERNELS ?? 40);
+
+function resultsOf(seed, statements, execute) {
+  const random = randomKernel(seed, DTYPES, statements);
+  const args = { ...random.scalars, ...random.arrays };
+  const { program, launch } = lowerLaunch(recordKernel(random), random.grid, args, KERNEL_FEATURES);
+  execute(program, launch);
+  const { inexact: _, ...exact } = random.arrays;
+  return Object.entries(exact).map(([name, array]) => [name, comparable(array)]);
+}
+
+test.each([1, 4, 16])(
+  "random kernels of about %i statements agree with the interpreter",
+  { timeout: SEEDS * 2000 },
+  (statements) => {
+    for (let count = 0; count < SEEDS; count++) {
+      const seed = statements * 1_000_000 + count;
+      expect(resultsOf(seed, statements, runCompiled), `seed ${seed}`).toEqual(resultsOf(seed, statements, interpret));
+    }
+  },
+);
