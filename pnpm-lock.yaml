@@ -50,6 +50,9 @@ importers:
 
   packages/cpu:
     devDependencies:
+      '@halyard/conformance':
+        specifier: workspace:*
+        version: link:../conformance
       '@halyard/core':
         specifier: workspace:*
         version: link:../core

@@ -4,8 +4,8 @@ import { type Board, LANE_JOBS } from "./board.ts";
 import { Fifo } from "./fifo.ts";
 import type { Job } from "./job.ts";
 
-/** Less work than this is not worth handing to a second thread. */
-const LEAST_CHUNK_NANOSECONDS = 20e3;
+/** A lower cost is not worth waking a second thread for. Costs are bounds: the work takes a few times less. */
+const LEAST_CHUNK_NANOSECONDS = 150e3;
 /** Chunks are sized by how long earlier ones took. This bounds the harm where later units cost far more. */
 const MOST_CHUNK_NANOSECONDS = 2e6;
 /** The same where the cost is unknown, or a loose bound: a job then has at least this many chunks. */

@@ -12,12 +12,13 @@ import type { FromWorker } from "./messages.ts";
 import { SoloCrew } from "./solo-crew.ts";
 import { WorkerCrew } from "./worker-crew.ts";
 
-/** A job below this costs about as much to hand over as to run. */
+// Costs are bounds, and most jobs take a few times less.
+/** A job below this cost takes about as long to hand over as to run. */
 const TRIVIAL_NANOSECONDS = 4e3;
-/** A job below this is done before a worker could have woken and answered. */
-const SMALL_NANOSECONDS = 80e3;
+/** A job below this cost is done before a worker could have woken and answered. */
+const SMALL_NANOSECONDS = 200e3;
 /** How much time small jobs may take from one turn of the event loop. */
-const TURN_NANOSECONDS = 1e6;
+const TURN_MILLISECONDS = 1;
 
 /** A stream, as a pool sees it. */
 export interface PoolClient {
@@ -37,7 +38,8 @@ export class Pool {
   readonly #waiting = new Set<PoolClient>();
   readonly #routineIds = new Map<Routine, number>();
   #lastRoutineId = 0;
-  #turnNanoseconds = 0;
+  /** Undefined until a small job has run in this turn of the event loop. */
+  #turnMilliseconds: number | undefined;
   #stopped: Promise<void> | undefined;
 
   constructor(host: Host, memory: DeviceMemory, threads: number, onLost: (error: HalyardError) => void) {
@@ -63,14 +65,17 @@ export class Pool {
 
   /** Runs a job on this thread if it is provably small, and says whether it did. */
   runIfSmall(job: Job): boolean {
-    const { routine } = job;
-    const { units, cost } = routine.writeArguments(this.#memory.data, INLINE_ARGUMENTS, job.launch);
-    if (cost > TRIVIAL_NANOSECONDS && !this.#takeFromTurn(cost)) return false;
-    try {
-      routine.run(INLINE_ARGUMENTS, 0, units);
-    } catch (error) {
-      this.#fail(job, error);
+    const { units, cost } = job.routine.writeArguments(this.#memory.data, INLINE_ARGUMENTS, job.launch);
+    if (cost <= TRIVIAL_NANOSECONDS) {
+      this.#runInline(job, units);
+      return true;
     }
+    if (cost > SMALL_NANOSECONDS) return false;
+    const spent = this.#turnMilliseconds ?? this.#startTurn();
+    if (spent > TURN_MILLISECONDS) return false;
+    const start = performance.now();
+    this.#runInline(job, units);
+    this.#turnMilliseconds = spent + performance.now() - start;
     return true;
   }
 
@@ -125,15 +130,19 @@ export class Pool {
     return this.#stopped;
   }
 
-  #takeFromTurn(cost: number): boolean {
-    if (cost > SMALL_NANOSECONDS || this.#turnNanoseconds > TURN_NANOSECONDS) return false;
-    if (this.#turnNanoseconds === 0) {
-      this.#host.defer(() => {
-        this.#turnNanoseconds = 0;
-      });
+  #runInline(job: Job, units: number): void {
+    try {
+      job.routine.run(INLINE_ARGUMENTS, 0, units);
+    } catch (error) {
+      this.#fail(job, error);
     }
-    this.#turnNanoseconds += cost;
-    return true;
+  }
+
+  #startTurn(): number {
+    this.#host.defer(() => {
+      this.#turnMilliseconds = undefined;
+    });
+    return 0;
   }
 
   #receive(message: FromWorker): void {
