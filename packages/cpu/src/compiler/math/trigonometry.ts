@@ -18,7 +18,7 @@ function splitHalfPi({ wide }: Floats): { limit: number; parts: number[] } {
 
 /** sin(r + n π/2), for |r| up to about π/4. */
 function sineOfReduced(floats: Floats, r: Node, n: Node): Node {
-  const { add, mul, and, xor, less, choose, sign, shiftLeft, polynomial, wide } = floats;
+  const { add, mul, xor, less, choose, sign, shiftLeft, polynomial, wide } = floats;
   const square = mul(r, r);
   const series = (terms: number, first: number) =>
     mul(
