@@ -3,6 +3,7 @@ import { deviceCases } from "./devices.ts";
 import { guestCases } from "./guest.ts";
 import { imageCases } from "./images/images.ts";
 import { interopCases } from "./interop.ts";
+import { kernelCases } from "./kernels/index.ts";
 import { allocationCases } from "./memory/allocation.ts";
 import { argumentCases } from "./memory/arguments.ts";
 import { byteCases } from "./memory/bytes.ts";
@@ -40,6 +41,7 @@ export const allCases: readonly Case[] = [
   ...tensorCases,
   ...stridedCases,
   ...castCases,
+  ...kernelCases,
   ...randomProgramCases,
   ...guestCases,
 ];
