@@ -27,6 +27,7 @@ function firstDifference(actual: unknown, expected: unknown): string | undefined
   if (!isList(actual) || !isList(expected)) return ` is ${show(actual)}, but should be ${show(expected)}`;
   if (actual.length !== expected.length) return ` has ${actual.length} elements, but should have ${expected.length}`;
   for (let index = 0; index < actual.length; index++) {
+    if (Object.is(actual[index], expected[index])) continue;
     const difference = firstDifference(actual[index], expected[index]);
     if (difference !== undefined) return `[${index}]${difference}`;
   }

@@ -65,10 +65,9 @@ export const byteCases = topic("bytes", {
     }),
 
   async "reads take every offset and length"(t) {
-    const reads: Promise<void>[] = [];
-    await sweep(t, LENGTHS, (range, expected) => {
-      reads.push(expectBytes(range, expected, `a read of ${range.byteLength} bytes`));
-    }).finally(() => Promise.all(reads));
+    const reads: [Promise<Uint8Array>, Uint8Array][] = [];
+    await sweep(t, LENGTHS, (range, expected) => void reads.push([t.device.stream.read(range), expected]));
+    for (const [read, expected] of reads) equal(await read, expected, `a read of ${expected.length} bytes: byte`);
   },
 
   async "copies take every pair of offsets and every length"(t) {

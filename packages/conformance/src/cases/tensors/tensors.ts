@@ -77,6 +77,7 @@ export const tensorCases = topic("tensors", {
       Tensor.from(data, { device, dtype, shape });
     throwsCode("INVALID_ARGUMENT", from([[1, 2], [3]]));
     throwsCode("INVALID_ARGUMENT", from([1, "2"] as never));
+    for (const value of [256, -1, 0.5]) throwsCode("INVALID_ARGUMENT", from([0, value], "uint8"), value);
     throwsCode("INVALID_ARGUMENT", from(new Float32Array(4), "int32"), "Float32Array", "int32");
     throwsCode("INVALID_ARGUMENT", from(new Float32Array(5), "float32", [2, 3]), 5, 6);
     throwsCode("INVALID_ARGUMENT", () => Tensor.zeros([2, -1], { device }));
