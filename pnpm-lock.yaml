@@ -60,22 +60,6 @@ importers:
         specifier: ^0.27.0
         version: 0.27.7
 
-  packages/soak:
-    dependencies:
-      '@halyard/core':
-        specifier: workspace:*
-        version: link:../core
-      '@halyard/cpu':
-        specifier: workspace:*
-        version: link:../cpu
-      '@halyard/webgpu':
-        specifier: workspace:*
-        version: link:../webgpu
-    devDependencies:
-      '@halyard/conformance':
-        specifier: workspace:*
-        version: link:../conformance
-
   packages/webgpu:
     dependencies:
       webgpu:
