@@ -1,0 +1,55 @@
+import { readFile, stat, writeFile } from "node:fs/promises";
+import { join, parse, resolve, sep } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import sharp from "sharp";
+import type { Frame } from "./frame.ts";
+
+/** What a preview's name ends with. */
+export const PREVIEW = ".preview.png";
+
+/** Decodes an image to what a viewer shows: upright, in 8-bit sRGB, over white. */
+export async function readFrame(path: string): Promise<Frame> {
+  if ((await stat(path)).isDirectory()) throw new Error(`is a folder; name its images, as in ${join(path, "*.jpg")}`);
+  const bytes = await readFile(path);
+  if (bytes.length === 0) throw new Error("the file is empty");
+  const { data, info } = await sharp(bytes, { autoOrient: true, failOn: "error" })
+    .flatten({ background: "white" })
+    .toColourspace("srgb")
+    .raw()
+    .toBuffer({ resolveWithObject: true })
+    .catch((error) => Promise.reject(new Error(`cannot be read as an image (${explain(error)})`)));
+  return { width: info.width, height: info.height, pixels: data };
+}
+
+/** Saves a frame as a PNG. */
+export async function writeFrame(path: string, { width, height, pixels }: Frame): Promise<void> {
+  const image = sharp(pixels, { raw: { width, height, channels: 3 } });
+  await writeFile(path, await image.png({ compressionLevel: 1 }).toBuffer());
+}
+
+/** Gives each input the path that its outputs start with. None overwrites an input, or another input's outputs. */
+export function outputNamer(folder: string, inputs: readonly string[]): (input: string) => string {
+  // Letter case and Unicode form do not tell files apart on every system.
+  const key = (path: string): string => resolve(path).normalize().toLowerCase();
+  const taken = new Set(inputs.map(key));
+  const counts = new Map<string, number>();
+  return (input) => {
+    const { name } = parse(input);
+    // A file's name has 255 bytes at most, and the endings need room.
+    const base = join(folder, sep) + name.slice(0, new TextEncoder().encodeInto(name, new Uint8Array(230)).read);
+    let count = counts.get(base) ?? 1;
+    const stem = (): string => (count === 1 ? base : `${base}-${count}`);
+    while (taken.has(key(stem() + PREVIEW))) count++;
+    counts.set(base, count);
+    taken.add(key(stem() + PREVIEW));
+    return stem();
+  };
+}
+
+/** An error in one line. A system error is given in words, with its path unless the reader knows it. */
+export function explain(error: unknown, knownPath?: string): string {
+  const { errno = 0, path = knownPath, message } = error as NodeJS.ErrnoException;
+  const [, words] = getSystemErrorMap().get(errno) ?? [];
+  if (!words) return message.trim().replaceAll(/\s*\n\s*/g, " ");
+  return path === knownPath ? words : `${path}: ${words}`;
+}
