@@ -1,0 +1,53 @@
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { check } from "../harness/check.ts";
+import { MEGA } from "../harness/data.ts";
+import { median } from "../harness/statistics.ts";
+import type { Gauge, Suite } from "../harness/suite.ts";
+
+const STARTS = 9;
+
+function startUp(name: string, title: string, length: number): Gauge {
+  const program = fileURLToPath(new URL("first-result.js", import.meta.url));
+  function start(): number {
+    const { elapsedMs, values } = JSON.parse(
+      execFileSync(process.execPath, [program, `${length}`], { encoding: "utf8" }),
+    );
+    check(values, { values: [42] });
+    return elapsedMs;
+  }
+  return { name, title, unit: "ms", atMost: 100, measure: async () => median(Array.from({ length: STARTS }, start)) };
+}
+
+const bundleSize: Gauge = {
+  name: "bundle",
+  title: "All of core and cpu, minified and gzipped",
+  unit: "kB",
+  atMost: 50,
+  async measure() {
+    const { build } = await import("esbuild");
+    const { outputFiles } = await build({
+      stdin: {
+        contents: `export * from "@halyard/core"; export * from "@halyard/core/kernel"; import "@halyard/cpu";`,
+        resolveDir: fileURLToPath(new URL(".", import.meta.url)),
+      },
+      bundle: true,
+      minify: true,
+      format: "esm",
+      platform: "browser",
+      write: false,
+    });
+    return gzipSync(Buffer.concat(outputFiles.map(({ contents }) => contents)), { level: 9 }).byteLength / 1000;
+  },
+};
+
+/** What Halyard costs before it has done any work. */
+export const suite: Suite = {
+  rows: [],
+  gauges: [
+    startUp("start-up", "From import to a first result, 256 values", 256),
+    startUp("start-up-large", "From import to a first result, 1M values", MEGA),
+    bundleSize,
+  ],
+};
