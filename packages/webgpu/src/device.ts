@@ -8,6 +8,7 @@ import type {
   NativeProgram,
 } from "@halyard/core/plugin";
 import { describe } from "./description.ts";
+import { borrowEvent, type WebGpuEvent } from "./event.ts";
 import { WebGpuKernel } from "./kernel/kernel.ts";
 import { nativeShader } from "./kernel/native.ts";
 import { recordedShader } from "./kernel/recorded.ts";
@@ -93,6 +94,10 @@ export class WebGpuDevice implements DeviceImpl<WebGpuTypes> {
   wrapStream(native: unknown): WebGpuStream {
     if (native === this.#stream.native) return this.#stream;
     throw new HalyardError("INVALID_ARGUMENT", "on webgpu, wrapStream takes only the device's one GPUQueue");
+  }
+
+  wrapEvent(native: unknown): WebGpuEvent {
+    return borrowEvent(native, this.#stream.native);
   }
 
   async close(): Promise<void> {

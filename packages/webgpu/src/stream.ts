@@ -1,4 +1,5 @@
-import type { Block, BufferRows, EventImpl, ImageCorner, Launch, StreamImpl } from "@halyard/core/plugin";
+import type { Block, BufferRows, ImageCorner, Launch, StreamImpl } from "@halyard/core/plugin";
+import { WebGpuEvent } from "./event.ts";
 import type { WebGpuKernel } from "./kernel/kernel.ts";
 import { rangeOf, type WebGpuBuffer } from "./memory/buffer.ts";
 import type { WebGpuImage } from "./memory/image.ts";
@@ -18,27 +19,6 @@ export interface WebGpuTypes {
 
 type Bytes = Block<WebGpuBuffer>;
 type Pixels = ImageCorner<WebGpuTypes> | BufferRows<WebGpuTypes>;
-
-/** A point in the device's queue. */
-class WebGpuEvent implements EventImpl {
-  readonly #reached: Promise<void>;
-  readonly #nanoseconds: Promise<bigint | undefined> | undefined;
-
-  constructor(reached: Promise<void>, nanoseconds: Promise<bigint | undefined> | undefined) {
-    this.#reached = reached;
-    this.#nanoseconds = nanoseconds;
-  }
-
-  completed(): Promise<void> {
-    return this.#reached;
-  }
-
-  async elapsedSince(start: this): Promise<number | undefined> {
-    const [from, to] = await Promise.all([start.#nanoseconds, this.#nanoseconds]);
-    // A GPU may reset its counter, and the host's clock is then the better answer.
-    return from === undefined || to === undefined || to < from ? undefined : Number(to - from) / 1e6;
-  }
-}
 
 /** Every stream of a device feeds its one queue, in the order in which core submits. So one object serves them all. */
 export class WebGpuStream implements StreamImpl<WebGpuTypes> {
@@ -107,7 +87,7 @@ export class WebGpuStream implements StreamImpl<WebGpuTypes> {
 
   record({ timing }: { timing: boolean }): WebGpuEvent {
     const nanoseconds = timing ? this.#clock?.read() : undefined;
-    return new WebGpuEvent(this.#queue.flush(), nanoseconds);
+    return new WebGpuEvent({ queue: this.native, done: this.#queue.flush() }, nanoseconds);
   }
 
   /** The event is earlier in the same queue. */

@@ -1,5 +1,5 @@
 import { dtypeInfo, HalyardError } from "@halyard/core";
-import type { Block, KernelImpl, KernelSignature, Launch } from "@halyard/core/plugin";
+import { type Block, type KernelImpl, type KernelSignature, type Launch, writeScalar } from "@halyard/core/plugin";
 import { rangeOf, type WebGpuBuffer } from "../memory/buffer.ts";
 import type { WebGpuImage } from "../memory/image.ts";
 import { overlap, partOf, type Range, widen } from "../memory/range.ts";
@@ -13,9 +13,6 @@ interface Arguments extends Pick<Launch, "grid" | "scalars"> {
   readonly arrays: readonly Block<WebGpuBuffer>[];
   readonly images: readonly WebGpuImage[];
 }
-
-const float = new Float32Array(1);
-const floatBits = new Uint32Array(float.buffer);
 
 /**
  * A compiled kernel, which binds any arrays that core may give it. WebGPU wants bindings that start on its alignment,
@@ -34,6 +31,9 @@ export class WebGpuKernel implements KernelImpl {
   readonly #elementBytes: readonly number[];
   /** Outputs have the first claim to their place, since moving one takes two copies. */
   readonly #outputsFirst: readonly number[];
+  /** The `args` of the launch being encoded: a word for each array, then one for each scalar. */
+  readonly #words: Uint32Array;
+  readonly #wordsView: DataView;
 
   constructor(signature: KernelSignature, shader: Shader, pipeline: Pipeline, kind: "recorded" | "native") {
     const { arrays } = signature;
@@ -48,6 +48,8 @@ export class WebGpuKernel implements KernelImpl {
     this.#writable = arrays.map(({ writable }) => writable);
     this.#elementBytes = arrays.map(({ dtype }) => dtypeInfo(dtype).bytes);
     this.#outputsFirst = arrays.toSorted((a, b) => Number(b.writable) - Number(a.writable)).map(({ index }) => index);
+    this.#words = new Uint32Array(shader.members.length);
+    this.#wordsView = new DataView(this.#words.buffer);
   }
 
   /** What a launch uses. Throws where it cannot run, so that it fails alone. */
@@ -64,7 +66,7 @@ export class WebGpuKernel implements KernelImpl {
     const ranges = arrays.map(rangeOf);
     const allWritable = this.#recorded && this.#readsAndWritesOneBuffer(ranges);
     const bound: Range[] = [];
-    const words: number[] = [];
+    const words = this.#words;
     const moved: { index: number; copy: Range }[] = [];
     for (const index of this.#outputsFirst) {
       let range = ranges[index] as Range;
@@ -82,8 +84,7 @@ export class WebGpuKernel implements KernelImpl {
       words[index] = bytes / (this.#elementBytes[index] as number);
     }
     for (const { index, type } of this.#signature.scalars) {
-      float[0] = scalars[index] as number;
-      words.push((type === "float32" ? floatBits[0] : scalars[index]) as number);
+      writeScalar(this.#wordsView, (arrays.length + index) * 4, type, scalars[index] as number);
     }
 
     const bindings: readonly Binding[] = images.length > 0 ? [...bound, ...images.map(({ view }) => view)] : bound;

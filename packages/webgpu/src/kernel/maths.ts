@@ -14,6 +14,11 @@ const FUNCTIONS = {
     return select(select(u32(x), 4294967295u, x >= 4294967296.0), 0u, is_nan_or_negative);
   }`,
 
+  // Some drivers round twice from 2^31 on. Halving, with the lost bit kept as a sticky one, leaves a signed conversion.
+  u32_to_f32: `fn u32_to_f32(x: u32) -> f32 {
+    return select(f32(i32(x)), 2.0 * f32(i32((x >> 1u) | (x & 1u))), x >= 0x80000000u);
+  }`,
+
   // WGSL's % is a - b * trunc(a / b), which is far off once the quotient is large. This is exact long division of the
   // significands, eight bits at a time.
   fmod: `fn fmod(a: f32, b: f32) -> f32 {
@@ -89,6 +94,7 @@ export const OPERATIONS: Dialect["operations"] = {
   rem: (operands, value, print) =>
     value.type === "float32" ? callOwn("fmod", operands, print) : division("%")(operands, value, print),
   cast(operands, { type, operands: [operand] }, print) {
+    if (operand?.type === "uint32" && type === "float32") return callOwn("u32_to_f32", operands, print);
     if (operand?.type !== "float32") return undefined;
     return callOwn(type === "int32" ? "saturate_i32" : "saturate_u32", operands, print);
   },

@@ -53,7 +53,7 @@ export class Encoder {
   }
 
   /** Runs a shader over `grid`, in as many dispatches as that takes. `words` are its `args`. */
-  dispatch(pipeline: Pipeline, grid: readonly number[], bindings: readonly Binding[], words: readonly number[]): void {
+  dispatch(pipeline: Pipeline, grid: readonly number[], bindings: readonly Binding[], words: ArrayLike<number>): void {
     const size = xyzOf(grid);
     const tile = pipeline.workgroupSize ?? tileFor(size);
     const groupsX = Math.ceil(size[0] / tile[0]);
