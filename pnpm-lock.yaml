@@ -96,9 +96,15 @@ importers:
         specifier: ^0.6.2
         version: 0.6.2
     devDependencies:
+      '@halyard/conformance':
+        specifier: workspace:*
+        version: link:../conformance
       '@halyard/core':
         specifier: workspace:^
         version: link:../core
+      '@halyard/cpu':
+        specifier: workspace:*
+        version: link:../cpu
       '@webgpu/types':
         specifier: ^0.1.72
         version: 0.1.74
