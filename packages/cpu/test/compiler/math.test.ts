@@ -112,3 +112,14 @@ describe.each(Object.keys(FORMATS))("%s", (type) => {
     expectAgreement(kernelOf("rem"), [x.length], { x, y, z: new ARRAYS[type](x.length) });
   });
 });
+
+test("a kernel with thousands of math calls compiles, and its late ones give what its early ones do", () => {
+  const many = kernel({ x: input("float64"), y: output("float64", 2) }, ({ x, y }, [i]) => {
+    for (let row = 0; row < 2000; row++) y.set([row, i], x.at(i.add(row)).pow(1.5).sin());
+  });
+  const y = { data: new Float64Array(2000 * 5), shape: [2000, 5] };
+  run(many, [5], { x: new Float64Array(2005).fill(2), y });
+  const [only, ...others] = new Set(y.data);
+  expect(others).toEqual([]);
+  expect(only).toBeCloseTo(Math.sin(2 ** 1.5), 14);
+});

@@ -1,11 +1,7 @@
 // The IR's pure operations on lanes. Each keeps what it can of its operands' uniform and linear forms.
 
 import type { BinaryOp, ComparisonOp, IrValue, UnaryOp, ValueType } from "@halyard/core/plugin";
-import { exp, log, tanh } from "../math/exponential.ts";
-import { Floats } from "../math/floats.ts";
-import { fmod } from "../math/fmod.ts";
-import { pow32, pow64 } from "../math/power.ts";
-import { cos, sin } from "../math/trigonometry.ts";
+import { applyMath, type MathFunction } from "../math/functions.ts";
 import type { Code } from "../wasm/code.ts";
 import { at, type Node } from "../wasm/graph.ts";
 import { cast, fromFloat64, toFloat64 } from "./casts.ts";
@@ -32,8 +28,6 @@ import {
 
 /** A value that depends on its operands alone. */
 export type Operation = Extract<IrValue, { op: UnaryOp | BinaryOp | ComparisonOp | "select" | "cast" | "bitcast" }>;
-
-const FUNCTIONS = { exp, log, sin, cos, tanh };
 
 export function operate(code: Code, { op, type }: Pick<Operation, "op" | "type">, operands: readonly Lanes[]): Lanes {
   const [left, right] = [at(operands, 0), at(operands, 1)];
@@ -129,7 +123,7 @@ function vectorResult(code: Code, op: Operation["op"], type: ValueType, operands
     case "sin":
     case "cos":
     case "tanh":
-      return each((a) => FUNCTIONS[op](new Floats(code, floatShape), a));
+      return each((a) => applyMath(code, op, floatShape, a));
     case "add":
     case "sub":
     case "mul":
@@ -144,9 +138,9 @@ function vectorResult(code: Code, op: Operation["op"], type: ValueType, operands
     case "div":
       return each((a, b) => (isFloat(type) ? code.op(`${floatShape}.div`, a, b) : quotient(code, type, a, b, known)));
     case "rem":
-      return isFloat(type) ? inFloat64(code, fmod, left, right) : each((a, b) => remainder(code, type, a, b, known));
+      return isFloat(type) ? inFloat64(code, "fmod", left, right) : each((a, b) => remainder(code, type, a, b, known));
     case "pow":
-      return inFloat64(code, isWide(type) ? pow64 : pow32, left, right);
+      return inFloat64(code, isWide(type) ? "pow64" : "pow32", left, right);
     case "min":
     case "max":
       return each((a, b) => {
@@ -167,9 +161,9 @@ function vectorResult(code: Code, op: Operation["op"], type: ValueType, operands
 }
 
 /** Applies a function of float64 pairs to floats of either width. */
-function inFloat64(code: Code, compute: typeof fmod, left: Lanes, right: Lanes): Node[] {
+function inFloat64(code: Code, name: MathFunction, left: Lanes, right: Lanes): Node[] {
   const widened = (lanes: Lanes) => (isWide(lanes.type) ? lanes.vectors : toFloat64(code, lanes.type, vectorOf(lanes)));
-  const doubles = new Floats(code, "f64x2");
-  const halves = widened(left).map((half, index) => compute(doubles, half, at(widened(right), index)));
+
+  const halves = widened(left).map((half, index) => applyMath(code, name, "f64x2", half, at(widened(right), index)));
   return isWide(left.type) ? halves : [fromFloat64(code, left.type, halves)];
 }

@@ -62,6 +62,10 @@ export class Code {
     };
   }
 
+  get nodeCount(): number {
+    return this.#nodeCount;
+  }
+
   /** An instruction that has no effect and cannot trap. */
   op(opcode: Opcode, ...operands: Operand[]): Node {
     return this.#share("pure", opcode, INSTRUCTIONS[opcode], operands);
