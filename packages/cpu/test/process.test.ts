@@ -86,6 +86,17 @@ test("the backend works through a second copy of core, and may itself be install
   expect(await project.node([project.write("main.mjs", PRELUDE + body)])).toBe("3 3 true");
 });
 
+test("the workers of a device that was dropped end once it is collected", async () => {
+  const body = `
+    import { setTimeout as sleep } from "node:timers/promises";
+    let [started, ended] = [0, 0];
+    process.on("worker", (worker) => worker.on("exit", () => ended++) && started++);
+    await openDevice().then(run);
+    for (let tries = 0; tries < 200 && ended < started; tries++) await sleep(20).then(() => gc());
+    console.log(started > 0, started - ended);`;
+  expect(await runProgram(body, ["--expose-gc"])).toBe("true 0");
+});
+
 test("closed devices give their memory back", async () => {
   const body = `
     for (let cycle = 0; cycle < 40; cycle++) {

@@ -1,5 +1,5 @@
 import { HalyardError } from "@halyard/core";
-import type { Host } from "../host/host.ts";
+import type { Host, ThreadListener } from "../host/host.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
 import { INLINE_ARGUMENTS, LANES } from "../memory/layout.ts";
 import type { Routine } from "../routines/routine.ts";
@@ -27,7 +27,7 @@ export interface PoolClient {
 }
 
 /** Runs a device's jobs: small ones at once, and the rest through lanes, on its crew. */
-export class Pool {
+export class Pool implements ThreadListener {
   readonly #host: Host;
   readonly #memory: DeviceMemory;
   readonly #board: Board;
@@ -44,17 +44,13 @@ export class Pool {
 
   constructor(host: Host, memory: DeviceMemory, threads: number, onLost: (error: HalyardError) => void) {
     const board = new Board(memory.shared ? new SharedArrayBuffer(BOARD_BYTES) : new ArrayBuffer(BOARD_BYTES));
-    const listener = {
-      onMessage: (message: FromWorker) => this.#receive(message),
-      onEnd: (what: string, cause?: unknown) => this.#lose(`a worker thread ${what}`, cause),
-    };
     this.#host = host;
     this.#memory = memory;
     this.#board = board;
     this.#onLost = onLost;
     this.#crew = memory.shared
-      ? new WorkerCrew({ host, board, memory: memory.wasm, threads, listener })
-      : new SoloCrew(host, board, listener.onMessage);
+      ? new WorkerCrew({ host, board, memory: memory.wasm, threads }, this)
+      : new SoloCrew(host, board, (message) => this.onMessage(message));
     memory.onGrowth = () => board.countGrowth();
   }
 
@@ -130,6 +126,24 @@ export class Pool {
     return this.#stopped;
   }
 
+  onMessage(message: FromWorker): void {
+    if (this.isStopped) return;
+    if (message.kind === "progress") {
+      this.#board.swapProgressPosted(false);
+    } else {
+      const lane = this.#lanes[message.lane] as Lane;
+      lane.retire();
+      this.#fail(lane.oldest as Job, message.error);
+      if (this.isStopped) return;
+      this.#board.completeFromOutside(message.lane, message.units, now());
+    }
+    for (const client of [...this.#clients.values()]) client.advance();
+  }
+
+  onEnd(what: string, cause?: unknown): void {
+    this.#lose(`a worker thread ${what}`, cause);
+  }
+
   #runInline(job: Job, units: number): void {
     try {
       job.routine.run(INLINE_ARGUMENTS, 0, units);
@@ -143,20 +157,6 @@ export class Pool {
       this.#turnMilliseconds = undefined;
     });
     return 0;
-  }
-
-  #receive(message: FromWorker): void {
-    if (this.isStopped) return;
-    if (message.kind === "progress") {
-      this.#board.swapProgressPosted(false);
-    } else {
-      const lane = this.#lanes[message.lane] as Lane;
-      lane.retire();
-      this.#fail(lane.oldest as Job, message.error);
-      if (this.isStopped) return;
-      this.#board.completeFromOutside(message.lane, message.units, now());
-    }
-    for (const client of [...this.#clients.values()]) client.advance();
   }
 
   #fail({ routine, onError }: Job, error: unknown): void {

@@ -10,8 +10,10 @@ interface WorkerCrewOptions {
   readonly board: Board;
   readonly memory: WebAssembly.Memory;
   readonly threads: number;
-  readonly listener: ThreadListener;
 }
+
+/** Ends the workers of a device that was dropped without being closed. */
+const orphans = new FinalizationRegistry<WorkerCrew>((crew) => void crew.stop());
 
 /** Worker threads, each started when there is first work for it. */
 export class WorkerCrew implements Crew {
@@ -20,10 +22,14 @@ export class WorkerCrew implements Crew {
   #workers: Thread[] = [];
   #wantedWorkers = 0;
   #starting = false;
-  #working = false;
+  /** A running worker is never collected, so it may lead to its device only while there is work. */
+  readonly #listener: WeakRef<ThreadListener>;
+  #workingFor: ThreadListener | undefined;
 
-  constructor(options: WorkerCrewOptions) {
+  constructor(options: WorkerCrewOptions, listener: ThreadListener) {
     this.#options = options;
+    this.#listener = new WeakRef(listener);
+    orphans.register(listener, this);
   }
 
   add(routine: number, { code }: Routine): void {
@@ -41,12 +47,13 @@ export class WorkerCrew implements Crew {
       this.#wantedWorkers = Math.min(threads, this.#options.threads);
       if (!this.#starting) this.#startWorkers();
     }
-    if (!this.#working) this.#workers[0]?.keepAlive?.(true);
-    this.#working = true;
+    if (this.#workingFor !== undefined) return;
+    this.#workingFor = this.#listener.deref();
+    this.#workers[0]?.keepAlive?.(true);
   }
 
   rest(): void {
-    this.#working = false;
+    this.#workingFor = undefined;
     this.#workers[0]?.keepAlive?.(false);
   }
 
@@ -59,9 +66,13 @@ export class WorkerCrew implements Crew {
 
   /** One in each turn of the event loop, since each start holds this thread for a millisecond or two. */
   #startWorkers(): void {
-    const { host, board, memory, threads, listener } = this.#options;
+    const { host, board, memory, threads } = this.#options;
     this.#starting = this.#workers.length < this.#wantedWorkers;
     if (!this.#starting) return;
+    const listener: ThreadListener = {
+      onMessage: (message) => this.#listener.deref()?.onMessage(message),
+      onEnd: (what, cause) => this.#listener.deref()?.onEnd(what, cause),
+    };
     try {
       const worker = host.startThread(listener);
       this.#workers.push(worker);
