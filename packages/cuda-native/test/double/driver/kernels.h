@@ -1,0 +1,139 @@
+// The double's modules and launches. An image is the text "DOUBLE <target> <path of a shared library>".
+
+#pragma once
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include "devices.h"
+#include "memory.h"
+
+// The offset of each parameter, and last the end of them all.
+inline std::vector<size_t> offsetsOf(const Entry& entry) {
+  std::vector<size_t> offsets{0};
+  for (const EntryParameter* parameter = entry.parameters; parameter->size; parameter++) {
+    offsets.back() = (offsets.back() + parameter->size - 1) / parameter->size * parameter->size;
+    offsets.push_back(offsets.back() + parameter->size);
+  }
+  return offsets;
+}
+
+inline CUresult runKernel(const Entry& entry, Share share, size_t sharedBytes) {
+  const unsigned threads = share.threads.x * share.threads.y * share.threads.z;
+  std::vector<char> sharedMemory(sharedBytes, char(0xCD));
+  bool trapped = false;
+  share.sharedMemory = sharedMemory.data();
+  share.trapped = &trapped;
+  if (entry.meets) {
+    // __shared__ variables are statics here, so such kernels take turns.
+    static std::mutex turn;
+    const std::lock_guard lock(turn);
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, nullptr, threads);
+    share.barrier = &barrier;
+    share.meet = [](void* barrier) { pthread_barrier_wait(static_cast<pthread_barrier_t*>(barrier)); };
+    std::vector<std::thread> running;
+    for (share.firstThread = 0; share.firstThread < threads; share.firstThread++) {
+      share.endThread = share.firstThread + 1;
+      running.emplace_back(entry.run, share);
+    }
+    for (std::thread& thread : running) thread.join();
+  } else {
+    share.endThread = threads;
+    entry.run(share);
+  }
+  return trapped ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadData(CUmodule* module, const void* image) SERVE({
+  const CUcontext context = call.context();
+  call.awaitContext(context);
+  char kind[8], path[4096];
+  int target;
+  require(sscanf(static_cast<const char*>(image), "DOUBLE %7[a-z]_%d %4095[^\n]", kind, &target, path) == 3,
+          CUDA_ERROR_INVALID_IMAGE);
+  const int architecture = setting("DOUBLE_ARCHITECTURE", architectures[context->device]);
+  const bool isPtx = strcmp(kind, "compute") == 0;
+  require(target <= architecture && (isPtx || target / 10 == architecture / 10), CUDA_ERROR_NO_BINARY_FOR_GPU);
+  void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (!library) misuse(dlerror());
+  state.modules.insert(*module = new CUmod_st{context, {library, [](void*) {}}});
+})
+
+CUresult cuModuleUnload(CUmodule module) SERVE({
+  const CUcontext context = call.anyContext();
+  require(live(state.modules, module)->context == context, CUDA_ERROR_INVALID_CONTEXT);
+  if (module->library.use_count() > 1 && context->failure == CUDA_SUCCESS) misuse("a module was unloaded while it runs");
+  call.awaitContext(context);
+  for (auto& entry : module->functions) state.functions.erase(&entry.second);
+  state.modules.erase(module);
+  delete module;
+})
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) SERVE({
+  call.context();
+  const void* entry = dlsym(live(state.modules, module)->library.get(), ("entry_" + std::string(name)).c_str());
+  require(entry != nullptr, CUDA_ERROR_NOT_FOUND);
+  *function = &(module->functions[name] = {module->context, static_cast<const Entry*>(entry), module->library});
+  state.functions.insert(*function);
+})
+
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function) SERVE({
+  call.context();
+  live(state.functions, function);
+  require(attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK || attribute == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0;
+})
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) SERVE({
+  call.context();
+  require(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value <= maxSharedBytes);
+  live(state.functions, function)->maxDynamicSharedBytes = value;
+})
+
+CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* size) SERVE({
+  const Entry& entry = *live(state.functions, function)->entry;
+  const auto offsets = offsetsOf(entry);
+  require(index + 1 < offsets.size());
+  *offset = offsets[index];
+  *size = entry.parameters[index].size;
+})
+
+CUresult cuLaunchKernel(CUfunction function, unsigned blocksX, unsigned blocksY, unsigned blocksZ, unsigned threadsX,
+                        unsigned threadsY, unsigned threadsZ, unsigned sharedBytes, CUstream stream, void** pointers,
+                        void** extra) SERVE({
+  const CUcontext context = call.context();
+  require(live(state.functions, function)->context == context, CUDA_ERROR_INVALID_HANDLE);
+  require(blocksX - 1 < 0x7FFFFFFF && blocksY - 1 < 65535 && blocksZ - 1 < 65535);
+  require(threadsX - 1 < 1024 && threadsY - 1 < 1024 && threadsZ - 1 < 64 && threadsX * threadsY * threadsZ <= 1024);
+  require(sharedBytes <= unsigned(function->maxDynamicSharedBytes));
+  if (pointers || !extra || extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER || extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE ||
+      extra[4] != CU_LAUNCH_PARAM_END) {
+    misuse("the double takes parameters only as one buffer");
+  }
+  const Entry* entry = function->entry;
+  const auto offsets = offsetsOf(*entry);
+  require(*static_cast<size_t*>(extra[3]) == offsets.back() && offsets.back() <= 4096, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+  const std::string parameters(static_cast<char*>(extra[1]), offsets.back());
+
+  Command command{nullptr, {function->library.lock()}};
+  CUresult fault = CUDA_SUCCESS;
+  for (size_t index = 0; index + 1 < offsets.size(); index++) {
+    const unsigned elementSize = entry->parameters[index].elementSize;
+    if (elementSize == 0) continue;
+    CUdeviceptr address;
+    memcpy(&address, &parameters[offsets[index]], sizeof address);
+    const auto allocation = allocationAt(address, 0);
+    if (!allocation || !reaches(context, *allocation)) fault = CUDA_ERROR_ILLEGAL_ADDRESS;
+    if (address % elementSize != 0) fault = CUDA_ERROR_MISALIGNED_ADDRESS;
+    command.uses.push_back(allocation);
+  }
+  command.run = [=] {
+    Share share = {};
+    share.blocks = {blocksX, blocksY, blocksZ};
+    share.threads = {threadsX, threadsY, threadsZ};
+    share.parameters = parameters.data();
+    return fault != CUDA_SUCCESS ? fault : runKernel(*entry, share, sharedBytes);
+  };
+  enqueue(call, stream, std::move(command));
+})
