@@ -1,6 +1,6 @@
 // Accuracy against JavaScript's float64 functions, which are within 1 ULP of float64 themselves.
 
-import { input, kernel, output } from "@halyard/core/kernel";
+import { input, kernel, loop, output } from "@halyard/core/kernel";
 import { describe, expect, test } from "vitest";
 import { ARRAYS, expectAgreement, run } from "./harness.ts";
 
@@ -113,13 +113,17 @@ describe.each(Object.keys(FORMATS))("%s", (type) => {
   });
 });
 
-test("a kernel with thousands of math calls compiles, and its late ones give what its early ones do", () => {
-  const many = kernel({ x: input("float64"), y: output("float64", 2) }, ({ x, y }, [i]) => {
-    for (let row = 0; row < 2000; row++) y.set([row, i], x.at(i.add(row)).pow(1.5).sin());
+test("a kernel with thousands of math calls gives what a loop over them gives", () => {
+  const step = (value) => value.add(2).pow(1.5).sin();
+  const unrolled = kernel({ y: output("float64") }, ({ y }, [i]) => {
+    y.set(i, Array.from({ length: 4000 }).reduce(step, y.at(i)));
   });
-  const y = { data: new Float64Array(2000 * 5), shape: [2000, 5] };
-  run(many, [5], { x: new Float64Array(2005).fill(2), y });
-  const [only, ...others] = new Set(y.data);
-  expect(others).toEqual([]);
-  expect(only).toBeCloseTo(Math.sin(2 ** 1.5), 14);
+  const looped = kernel({ y: output("float64") }, ({ y }, [i]) => loop(0, 4000, () => y.set(i, step(y.at(i)))));
+  const [first, second] = [unrolled, looped].map((repeat) => {
+    const y = Float64Array.of(0, 0.1, 0.2, 0.3, 0.4);
+    run(repeat, [y.length], { y });
+    return y;
+  });
+  expect(first).toEqual(second);
+  expect(first.every((value) => Math.abs(value) <= 1)).toBe(true);
 });
