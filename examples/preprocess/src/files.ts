@@ -17,7 +17,7 @@ export async function readFrame(path: string): Promise<Frame> {
     .toColourspace("srgb")
     .raw()
     .toBuffer({ resolveWithObject: true })
-    .catch((error) => Promise.reject(new Error(`cannot be read as an image (${explain(error)})`)));
+    .catch((error) => Promise.reject(new Error(`cannot be read as an image (${error.message.split("\n")[0]})`)));
   return { width: info.width, height: info.height, pixels: data };
 }
 

@@ -15,14 +15,15 @@ async function main(): Promise<void> {
   const { images, device: deviceName, size, out, help } = parseOptions(process.argv.slice(2));
   if (help) return console.log(USAGE);
 
+  await using device = await openDevice(deviceName);
+  await mkdir(out, { recursive: true });
+
   const { devices, unavailable } = await listDevices();
   console.log("Devices:");
   for (const { name, description } of devices) console.log(`  ${name.padEnd(10)} ${description}`);
   for (const { platform, reason } of unavailable) console.log(`  ${platform.padEnd(10)} unavailable: ${reason}`);
 
-  await using device = await openDevice(deviceName);
   using uploads = device.createStream();
-  await mkdir(out, { recursive: true });
   const inputs = images.length > 0 ? images : ["test-card"];
   const nameOutput = outputNamer(out, inputs);
   let sample: Frame | undefined;
@@ -35,10 +36,10 @@ async function main(): Promise<void> {
     preprocess(frame, planes, uploads);
     const result = await planes.read();
 
-    const difference = checkResult(frame, size, result).toExponential(0);
+    checkResult(frame, size, result);
     await writeFrame(stem + PREVIEW, toFrame(result, size));
     sample ??= frame;
-    return `${frame.width}×${frame.height} → ${stem}${PREVIEW}, matches the plain loop (within ${difference})`;
+    return `${frame.width}×${frame.height} → ${stem}${PREVIEW}, matches the plain loop`;
   }
 
   // Two loops share the queue, so that one frame's upload overlaps another's kernel.
