@@ -42,9 +42,15 @@ test("tiny work starts no worker, and large work starts no more than `threads`",
   await nextTurn();
   expect(workers).toHaveLength(0);
 
-  device.stream.launch(addOne, [2 ** 22], { y: zeros(device, 2 ** 22) });
-  await device.synchronize();
-  await expect.poll(() => workers.length, PATIENCE).toBe(3);
+  const large = zeros(device, 2 ** 22);
+  let launches = 0;
+  // The calling thread does the first of these, and hands over somewhere in the middle.
+  for (; workers.length < 3 || launches < 200; launches++) {
+    device.stream.launch(addOne, [large.size], { y: large });
+    if (launches % 10 === 0) await device.synchronize();
+  }
+  expect(await distinct(large)).toEqual([launches]);
+  expect(workers).toHaveLength(3);
   await device.close();
   expect(workers.map((worker) => worker.threadId)).toEqual([-1, -1, -1]);
 });
@@ -64,6 +70,7 @@ test.each([1, 2])("on %i threads, a stream's endless kernel does not starve anot
 test("workers go from one launch to the next while the main thread is blocked", async () => {
   const device = await open();
   const y = zeros(device, 2 ** 19);
+  occupy(device.stream).release();
   device.stream.launch(addOne, [y.size], { y });
   await device.synchronize();
   const { handle, byteOffset } = y.buffer.native;

@@ -100,12 +100,18 @@ export class Board {
 
   countPost(): number {
     const posts = Atomics.add(this.#words, POSTS, 1) + 1;
-    this.#wake(Infinity);
+    this.wake(Infinity);
     return posts | 0;
   }
 
   countGrowth(): void {
     Atomics.add(this.#words, GROWTHS, 1);
+  }
+
+  /** Has at least this many workers look for work. */
+  wake(workers: number): void {
+    Atomics.add(this.#words, EPOCH, 1);
+    if (Atomics.load(this.#words, SLEEPERS) > 0) Atomics.notify(this.#words, EPOCH, workers);
   }
 
   /** Blocks while the epoch is still `epoch`. */
@@ -130,7 +136,7 @@ export class Board {
     words[job + UNITS] = posting.units;
     words[job + LEAST_CHUNK] = posting.leastChunk;
     words[job + MOST_CHUNK] = posting.mostChunk;
-    if (Atomics.add(words, laneAt(lane) + PENDING_JOBS, 1) === 0) this.#wake(this.#open(lane, slot));
+    if (Atomics.add(words, laneAt(lane) + PENDING_JOBS, 1) === 0) this.wake(this.#open(lane, slot));
   }
 
   /** Asks for a message when this job finishes. It may just have, so look at `pendingJobs` afterwards. */
@@ -177,7 +183,10 @@ export class Board {
     }
   }
 
-  /** Reports claimed units done, from a thread that looks for more work next. True if the pool should hear of it. */
+  /**
+   * Reports claimed units done; true if the pool should hear of it. The caller must then look for more work, or wake
+   * a worker that will.
+   */
   complete(lane: number, units: number, time: number): boolean {
     const words = this.#words;
     const at = laneAt(lane);
@@ -188,15 +197,9 @@ export class Board {
     if (Atomics.sub(words, at + PENDING_JOBS, 1) === 1) return true;
     const chunks = this.#open(lane, (slot + 1) % LANE_JOBS);
     // A chain of small jobs stays on this thread, unless another lane may draw the thread away.
-    if (this.busyLanes !== 1 << lane) this.#wake(chunks);
-    else if (chunks > 1) this.#wake(chunks - 1);
+    if (this.busyLanes !== 1 << lane) this.wake(chunks);
+    else if (chunks > 1) this.wake(chunks - 1);
     return Atomics.load(words, job + WATCHED) === 1;
-  }
-
-  /** As `complete`, from a thread that takes no work. */
-  completeFromOutside(lane: number, units: number, time: number): void {
-    this.complete(lane, units, time);
-    this.#wake(1);
   }
 
   /** Gives the number of threads that the job can use. */
@@ -209,10 +212,5 @@ export class Board {
     words[at + UNITS_LEFT] = units;
     Atomics.add(words, at + TICKET_LIMIT, units);
     return chunks;
-  }
-
-  #wake(workers: number): void {
-    Atomics.add(this.#words, EPOCH, 1);
-    if (Atomics.load(this.#words, SLEEPERS) > 0) Atomics.notify(this.#words, EPOCH, workers);
   }
 }

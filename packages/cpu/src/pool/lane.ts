@@ -1,6 +1,7 @@
 import { RING_BYTES, ringAddress } from "../memory/layout.ts";
 import type { MemoryView } from "../memory/memory-view.ts";
 import { type Board, LANE_JOBS } from "./board.ts";
+import type { Demand } from "./crew.ts";
 import { Fifo } from "./fifo.ts";
 import type { Job } from "./job.ts";
 
@@ -46,8 +47,8 @@ export class Lane {
     return this.#jobs.length < LANE_JOBS && this.#ringUsedBytes + routine.argumentBytes <= RING_BYTES;
   }
 
-  /** Hands over a job that there is room for, and gives the number of threads that it can use. */
-  post(job: Job, routineId: number): number {
+  /** Hands over a job that there is room for. */
+  post(job: Job, routineId: number): Demand {
     const { routine, launch } = job;
     const argumentsAddress = ringAddress(this.index) + this.#ringOffset;
     const { units, cost } = routine.writeArguments(this.#memory.data, argumentsAddress, launch);
@@ -65,7 +66,7 @@ export class Lane {
     this.#ringUsedBytes += routine.argumentBytes;
     this.#ringOffset += routine.argumentBytes;
     if (this.#ringOffset >= RING_BYTES) this.#ringOffset = 0;
-    return Math.ceil(units / leastChunk);
+    return { threads: Math.ceil(units / leastChunk), interruptible: cost / units <= MOST_CHUNK_NANOSECONDS };
   }
 
   /** Has `retire` call `arrival` once the jobs so far, at least one, have finished. Call `retire` next. */

@@ -17,6 +17,8 @@ export type ToWorker = { readonly posts: number } & (
 
 /** From a worker to its pool. */
 export type FromWorker =
+  /** It has started, and takes work. */
+  | { readonly kind: "ready" }
   /** A watched job has finished, or a lane has run dry. */
   | { readonly kind: "progress" }
   /** Units of a lane's current job threw. The pool marks them done, so the job cannot end before its error is known. */

@@ -50,7 +50,7 @@ export class Pool implements ThreadListener {
     this.#onLost = onLost;
     this.#crew = memory.shared
       ? new WorkerCrew({ host, board, memory: memory.wasm, threads }, this)
-      : new SoloCrew(host, board, (message) => this.onMessage(message));
+      : new SoloCrew(host, board, this);
     memory.onGrowth = () => board.countGrowth();
   }
 
@@ -110,7 +110,8 @@ export class Pool implements ThreadListener {
       this.#routineIds.set(job.routine, id);
       this.#crew.add(id, job.routine);
     }
-    this.#crew.work(lane.post(job, id) + this.#clients.size - 1);
+    const { threads, interruptible } = lane.post(job, id);
+    this.#crew.work({ threads: threads + this.#clients.size - 1, interruptible });
   }
 
   /** Lets go of a routine that has no jobs. */
@@ -128,14 +129,14 @@ export class Pool implements ThreadListener {
 
   onMessage(message: FromWorker): void {
     if (this.isStopped) return;
-    if (message.kind === "progress") {
-      this.#board.swapProgressPosted(false);
-    } else {
+    this.#board.swapProgressPosted(false);
+    if (message.kind === "failure") {
       const lane = this.#lanes[message.lane] as Lane;
       lane.retire();
       this.#fail(lane.oldest as Job, message.error);
       if (this.isStopped) return;
-      this.#board.completeFromOutside(message.lane, message.units, now());
+      this.#board.complete(message.lane, message.units, now());
+      this.#board.wake(1);
     }
     for (const client of [...this.#clients.values()]) client.advance();
   }

@@ -1,28 +1,30 @@
-import type { Host } from "../host/host.ts";
+import type { Host, ThreadListener } from "../host/host.ts";
 import type { Run } from "../routines/code.ts";
 import type { Routine } from "../routines/routine.ts";
 import type { Board } from "./board.ts";
 import type { Crew } from "./crew.ts";
 import { Executor } from "./executor.ts";
-import type { FromWorker } from "./messages.ts";
 
-/** Leaves a page most of each frame's time to answer input and draw, should it need to. */
-const SLICE_MILLISECONDS = 2;
+const SLICE_MILLISECONDS = 1;
 
-/** Where no memory can be shared, the calling thread does the work, in slices between turns of the event loop. */
+/** The calling thread as a crew: it works in slices, between turns of the event loop. */
 export class SoloCrew implements Crew {
   readonly #host: Host;
   readonly #executor: Executor;
   readonly #runners = new Map<number, Run>();
+  readonly #onUnfinished: ((busyMilliseconds: number) => void) | undefined;
+  #busyMilliseconds = 0;
   #working = false;
   #scheduled = false;
 
-  constructor(host: Host, board: Board, onMessage: (message: FromWorker) => void) {
+  /** `onUnfinished` hears of each slice that leaves work, and of the time that all slices have taken. */
+  constructor(host: Host, board: Board, listener: ThreadListener, onUnfinished?: (busyMilliseconds: number) => void) {
     this.#host = host;
+    this.#onUnfinished = onUnfinished;
     this.#executor = new Executor(board, 1, {
       isCurrent: () => true,
       runnerOf: (id) => this.#runners.get(id) as Run,
-      report: onMessage,
+      report: (message) => listener.onMessage(message),
     });
   }
 
@@ -50,10 +52,13 @@ export class SoloCrew implements Crew {
 
   #runSlice(): void {
     this.#scheduled = false;
-    const deadline = performance.now() + SLICE_MILLISECONDS;
+    const start = performance.now();
     while (this.#working && this.#executor.step()) {
-      if (performance.now() >= deadline) break;
+      if (performance.now() - start >= SLICE_MILLISECONDS) break;
     }
-    if (this.#working) this.work();
+    this.#busyMilliseconds += performance.now() - start;
+    if (!this.#working) return;
+    this.work();
+    this.#onUnfinished?.(this.#busyMilliseconds);
   }
 }

@@ -27,6 +27,7 @@ class PoolWorker implements ExecutorThread {
     this.#memory = new MemoryView(memory);
     this.#executor = new Executor(this.#board, threads, this);
     this.#codes = codes;
+    post({ kind: "ready" });
   }
 
   /** Takes in a message, then works and sleeps until another is under way. */
