@@ -2,7 +2,7 @@ import { checkOptions, invalid, notInstance, stampVersion } from "../errors/chec
 import type { DeviceImage } from "../image/image.ts";
 import type { DeviceBuffer } from "../memory/buffer.ts";
 import type { Tensor } from "../tensor/tensor.ts";
-import type { InputArray, InputImage, OutputArray, OutputImage } from "./builder/memory.ts";
+import type { InputArray, InputImage, OutputArray, OutputImage, ShapeOf } from "./builder/memory.ts";
 import { record } from "./builder/record.ts";
 import type { Value } from "./builder/value.ts";
 import type { ValueType } from "./ir/program.ts";
@@ -24,10 +24,10 @@ export type KernelArguments<P extends KernelParameters> = {
 
 /** What a kernel's body gets for each parameter. */
 export type KernelInputs<P extends KernelParameters> = {
-  [K in keyof P]: P[K] extends ArrayParameter<infer D, infer W>
+  [K in keyof P]: P[K] extends ArrayParameter<infer D, infer W, infer R>
     ? W extends true
-      ? OutputArray<D>
-      : InputArray<D>
+      ? OutputArray<D, ShapeOf<R>>
+      : InputArray<D, ShapeOf<R>>
     : P[K] extends ImageParameter<infer W>
       ? W extends true
         ? OutputImage

@@ -9,11 +9,11 @@ import type { ParameterDefinition } from "./launchable.ts";
 const MAX_RANK = 8;
 
 /** Declares an array: see `input` and `output`. */
-export interface ArrayParameter<D extends DType, Writable extends boolean> {
+export interface ArrayParameter<D extends DType, Writable extends boolean, Rank extends number = number> {
   readonly dtype: D;
   readonly writable: Writable;
   /** How many indices it takes; 1 if left out. */
-  readonly rank?: number;
+  readonly rank?: Rank;
 }
 
 /** Declares an image: see `inputImage` and `outputImage`. */
@@ -25,7 +25,7 @@ export interface ImageParameter<Writable extends boolean> {
 /** A kernel's parameters by name. A ValueType declares a scalar. */
 export type KernelParameters = Record<string, ValueType | ArrayParameter<DType, boolean> | ImageParameter<boolean>>;
 
-function arrayParameter<D extends DType, W extends boolean>(dtype: D, writable: W, rank = 1) {
+function arrayParameter<D extends DType, W extends boolean, R extends number>(dtype: D, writable: W, rank = 1 as R) {
   if (checkSize(rank, "rank") > MAX_RANK) {
     throw new HalyardError("LIMIT_EXCEEDED", `an array may have rank ${MAX_RANK} at most, but rank is ${rank}`);
   }
@@ -37,12 +37,12 @@ function imageParameter<W extends boolean>(format: ImageFormat, writable: W): Im
 }
 
 /** Takes a tensor of that rank with any strides. Rank 1, the default, also takes a buffer or any contiguous tensor, flat. */
-export function input<D extends DType>(dtype: D, rank?: number): ArrayParameter<D, false> {
+export function input<D extends DType, R extends number = 1>(dtype: D, rank?: R): ArrayParameter<D, false, NoInfer<R>> {
   return arrayParameter(dtype, false, rank);
 }
 
 /** As `input`, and writable too. Elements that the kernel does not set keep their values. */
-export function output<D extends DType>(dtype: D, rank?: number): ArrayParameter<D, true> {
+export function output<D extends DType, R extends number = 1>(dtype: D, rank?: R): ArrayParameter<D, true, NoInfer<R>> {
   return arrayParameter(dtype, true, rank);
 }
 

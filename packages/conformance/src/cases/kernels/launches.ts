@@ -8,7 +8,7 @@ import { sequence, tensorOf, zeros } from "./evaluate.ts";
 
 /** Adds each point's row-major number, counting from 1, to its own element. */
 const numberPoints = kernel({ y: output("int32", 3) }, ({ y }, [a, b, c]) => {
-  const [, rows = 0, columns = 0] = y.shape;
+  const [, rows, columns] = y.shape;
   y.set([a, b, c], y.at(a, b, c).add(a.mul(rows).add(b).mul(columns).add(c).add(1)));
 });
 

@@ -13,16 +13,25 @@ import type { RecordedMemory } from "../lowering/recorded.ts";
 import { misuse, Recording } from "./recording.ts";
 import { type Index, type Operand, operandOf, Value } from "./value.ts";
 
+type Sizes = readonly Value<"int32">[];
+
+/** A tuple of `Rank` sizes, where the rank is known. */
+export type ShapeOf<Rank extends number, Known extends Sizes = readonly []> = Known["length"] extends 9
+  ? Sizes
+  : [Rank] extends [Known["length"]]
+    ? Known
+    : ShapeOf<Rank, readonly [...Known, Value<"int32">]>;
+
 /** An array that a kernel reads. */
-export interface InputArray<D extends DType> {
+export interface InputArray<D extends DType, Shape extends Sizes = Sizes> {
   /** The argument's size along each dimension. */
-  readonly shape: readonly Value<"int32">[];
+  readonly shape: Shape;
   /** Loads an element, now. Takes one index for each dimension, and gives 0 if any is outside. */
   at(...index: Index[]): Value<Loaded<D>>;
 }
 
 /** An array that a kernel reads and writes. */
-export interface OutputArray<D extends DType> extends InputArray<D> {
+export interface OutputArray<D extends DType, Shape extends Sizes = Sizes> extends InputArray<D, Shape> {
   /** Stores an element, unless an index is outside its dimension. */
   set(index: Index | readonly Index[], value: Operand<Loaded<D>>): void;
   /** Adds to an int32 or uint32 element that other points may add to as well. Gives the value before. */
