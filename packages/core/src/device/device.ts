@@ -9,6 +9,7 @@ import { type AllocateOptions, allocateOwned, own } from "../memory/allocate.ts"
 import { DeviceBuffer } from "../memory/buffer.ts";
 import type { MemoryStats } from "../memory/device-memory.ts";
 import { DeviceEvent } from "../stream/event.ts";
+import { promised } from "../stream/promised.ts";
 import { Stream } from "../stream/stream.ts";
 import { DeviceContext, type OpenedDevice } from "./context.ts";
 import type { DeviceInfo } from "./info.ts";
@@ -117,15 +118,19 @@ export class Device implements AsyncDisposable {
   }
 
   /** Compiles ahead of the first launch, for contiguous arguments. Rejects with COMPILE_FAILED. */
-  async prepare(kernel: Kernel<KernelParameters>): Promise<{ native: unknown }> {
-    this.#context.checkOpen();
-    return { native: (await this.#context.kernels.prepare(launchableOf(kernel)))?.native };
+  prepare(kernel: Kernel<KernelParameters>): Promise<{ native: unknown }> {
+    return promised(() => {
+      this.#context.checkOpen();
+      return this.#context.kernels.prepare(launchableOf(kernel)).then((compiled) => ({ native: compiled?.native }));
+    });
   }
 
   /** Synchronizes every stream. It also reports the failures that disposed streams left behind. */
-  async synchronize(): Promise<void> {
-    this.#context.checkOpen();
-    await this.#context.synchronize();
+  synchronize(): Promise<void> {
+    return promised(() => {
+      this.#context.checkOpen();
+      return this.#context.synchronize();
+    });
   }
 
   memoryStats(): MemoryStats {

@@ -5,7 +5,7 @@ import { checkBytes } from "../errors/checks.ts";
 import { HalyardError } from "../errors/error.ts";
 import { hostBytes } from "../memory/host.ts";
 import type { Ownership } from "../memory/lease.ts";
-import { type MapMode, type Mapping, mapView } from "../memory/mapping.ts";
+import { type MapMode, type Mapping, mapView, type Staging } from "../memory/mapping.ts";
 import { blockOf, checkLive, isHostVisible } from "../memory/view.ts";
 import { promised } from "../stream/promised.ts";
 import type { OnStream } from "../stream/stream.ts";
@@ -82,15 +82,16 @@ export class DeviceImage implements Disposable {
   }
 
   /** As `DeviceBuffer.map`. Row `y` starts at `y * rowPitch`, and the last has no padding. */
-  async map(mode: MapMode): Promise<Mapping & { readonly rowPitch: number }> {
+  map(mode: MapMode): Promise<Mapping & { readonly rowPitch: number }> {
     const { view } = this.#image;
     const surface = imageSurface(this.#image);
-    const mapping = await mapView(view, "the image", mode, {
+    const staging: Staging = {
       byteLength: packedBytes(this.#image),
       read: (queue, into) => readSurface(queue, surface, into),
       write: (queue, data) => writeSurface(queue, surface, data, surface.rowBytes),
-    });
-    return { ...mapping, rowPitch: isHostVisible(view) ? surface.rowPitch : surface.rowBytes };
+    };
+    const rowPitch = isHostVisible(view) ? surface.rowPitch : surface.rowBytes;
+    return promised(() => mapView(view, "the image", mode, staging).then((mapping) => ({ ...mapping, rowPitch })));
   }
 
   /** As `DeviceBuffer.dispose`. */

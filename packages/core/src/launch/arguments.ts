@@ -55,7 +55,8 @@ export function checkArray(
         `on ${context.name}; launch on slices of it`,
     );
   }
-  if (view.byteLength > MAX_INDEX || (tensor !== undefined && !tensor.contiguous) || view.byteLength === 0) {
+  // A size can be larger than the span only in a broadcast, or beside a size of 0.
+  if (view.byteLength > MAX_INDEX || view.byteLength === 0 || tensor?.contiguous === false) {
     const largest = Math.max(view.byteLength / DTYPE_TRAITS[parameter.dtype].bytes, ...array.shape);
     if (largest > MAX_INDEX) {
       throw new HalyardError(

@@ -3,6 +3,7 @@ import type { Device } from "../device/device.ts";
 import { BUFFER, INSPECT, publicClass } from "../device/unwrap.ts";
 import { checkSize } from "../errors/checks.ts";
 import { HalyardError } from "../errors/error.ts";
+import { promised } from "../stream/promised.ts";
 import type { Ownership } from "./lease.ts";
 import { type MapMode, type Mapping, mapView } from "./mapping.ts";
 import { readBytes, writeBytes } from "./transfers.ts";
@@ -65,11 +66,13 @@ export class DeviceBuffer implements Disposable {
   /** Gives the bytes to the host after earlier work. From this call to `unmap()`, any other use of them is MAPPED. */
   map(mode: MapMode): Promise<Mapping> {
     const view = this.#view;
-    return mapView(view, "the buffer", mode, {
-      byteLength: view.byteLength,
-      read: (queue, into) => readBytes(queue, view, into),
-      write: (queue, data) => writeBytes(queue, view, data, true),
-    });
+    return promised(() =>
+      mapView(view, "the buffer", mode, {
+        byteLength: view.byteLength,
+        read: (queue, into) => readBytes(queue, view, into),
+        write: (queue, data) => writeBytes(queue, view, data, true),
+      }),
+    );
   }
 
   /** Frees an owner's memory once pending work is over, and returns at once. On a view it does nothing. */

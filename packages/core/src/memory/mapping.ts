@@ -30,7 +30,8 @@ export function checkMapMode(mode: unknown): MapMode {
   return checkChoice(mode, Object.keys(ACCESS_MODES) as MapMode[], "mode");
 }
 
-export async function mapView(view: View, name: string, mode: MapMode, staging: Staging): Promise<Mapping> {
+/** Throws at once for a bad argument. */
+export function mapView(view: View, name: string, mode: MapMode, staging: Staging): Promise<Mapping> {
   const { allocation } = checkLive(view, name);
   const { context } = allocation;
   checkMapMode(mode);
@@ -55,13 +56,14 @@ export async function mapView(view: View, name: string, mode: MapMode, staging: 
     }
   };
 
-  try {
-    await ready;
-    context.checkOpen();
-    const unmap = (): void => end(mode === "read" ? undefined : staged);
-    return { bytes: staged ?? (hostViewOf(view) as Uint8Array), unmap, [Symbol.dispose]: unmap };
-  } catch (error) {
-    end(undefined);
-    throw error;
-  }
+  const unmap = (): void => end(mode === "read" ? undefined : staged);
+  return Promise.resolve(ready)
+    .then(() => {
+      context.checkOpen();
+      return { bytes: staged ?? (hostViewOf(view) as Uint8Array), unmap, [Symbol.dispose]: unmap };
+    })
+    .catch((error) => {
+      end(undefined);
+      throw error;
+    });
 }

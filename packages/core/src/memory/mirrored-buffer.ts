@@ -1,6 +1,7 @@
 import type { Device } from "../device/device.ts";
 import { contextOf } from "../device/unwrap.ts";
 import { checkSize } from "../errors/checks.ts";
+import { promised } from "../stream/promised.ts";
 import { allocateOwned, checkBufferLimit, type OwnedView } from "./allocate.ts";
 import { DeviceBuffer } from "./buffer.ts";
 import { hostBytes } from "./host.ts";
@@ -33,14 +34,20 @@ export class MirroredBuffer implements Disposable {
   }
 
   /** The array is valid until the next `onDevice`. */
-  async onHost(mode: MapMode): Promise<Uint8Array> {
-    const { allocation } = checkLive(this.#view, "the mirrored buffer");
-    if (checkMapMode(mode) !== "write" && this.#stale === "host" && this.#download === undefined) {
-      this.#download = readBytes(allocation.context.queue, this.#view, this.#host);
-      this.#hostIsFree = Promise.allSettled([this.#download]);
-    }
-    this.#deviceTurn?.end("ended with a later onHost");
-    this.#deviceTurn = undefined;
+  onHost(mode: MapMode): Promise<Uint8Array> {
+    return promised(() => {
+      const { allocation } = checkLive(this.#view, "the mirrored buffer");
+      if (checkMapMode(mode) !== "write" && this.#stale === "host" && this.#download === undefined) {
+        this.#download = readBytes(allocation.context.queue, this.#view, this.#host);
+        this.#hostIsFree = Promise.allSettled([this.#download]);
+      }
+      this.#deviceTurn?.end("ended with a later onHost");
+      this.#deviceTurn = undefined;
+      return this.#takeHostTurn(mode);
+    });
+  }
+
+  async #takeHostTurn(mode: MapMode): Promise<Uint8Array> {
     const download = this.#download;
     try {
       await (mode === "write" ? this.#hostIsFree : download);

@@ -1,6 +1,6 @@
 import type { EventImpl } from "../contract/stream.ts";
 import type { DeviceContext, DeviceQueue } from "../device/context.ts";
-import type { HalyardError } from "../errors/error.ts";
+import { type HalyardError, toHalyardError } from "../errors/error.ts";
 import type { Command } from "../ordering/command.ts";
 import type { Work } from "../ordering/work.ts";
 
@@ -10,7 +10,7 @@ export class EventState {
   readonly timing: boolean;
   readonly command: Command;
   /** The host's clock when core saw the event complete. */
-  overAtMs = 0;
+  #overAtMs = 0;
   #event: EventImpl | undefined;
   #failure: HalyardError | undefined;
   #isOver = false;
@@ -29,7 +29,7 @@ export class EventState {
       settle: (failure) => {
         this.#failure = failure ?? log.failure;
         this.#isOver = true;
-        this.overAtMs = timing ? performance.now() : 0;
+        this.#overAtMs = timing ? performance.now() : 0;
         this.#notify();
         this.release();
       },
@@ -80,8 +80,19 @@ export class EventState {
     if (this.#failure !== undefined) throw this.#failure;
   }
 
-  hold(): void {
+  async elapsedSince(start: EventState): Promise<number> {
+    start.#holds++;
     this.#holds++;
+    try {
+      await Promise.all([start.over(), this.over()]);
+      const [first, last] = await Promise.all([start.recorded(), this.recorded()]);
+      return (await this.context.unlessLost(last.elapsedSince?.(first))) ?? this.#overAtMs - start.#overAtMs;
+    } catch (thrown) {
+      throw toHalyardError(thrown, "EXECUTION_FAILED", "elapsedSince failed");
+    } finally {
+      start.release();
+      this.release();
+    }
   }
 
   release(): void {

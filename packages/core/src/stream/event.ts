@@ -3,9 +3,10 @@ import type { DeviceContext, DeviceQueue } from "../device/context.ts";
 import type { Device } from "../device/device.ts";
 import { INSPECT, publicClass } from "../device/unwrap.ts";
 import { notInstance } from "../errors/checks.ts";
-import { HalyardError, toHalyardError } from "../errors/error.ts";
+import { HalyardError } from "../errors/error.ts";
 import type { Command } from "../ordering/command.ts";
 import { EventState } from "./event-state.ts";
+import { promised } from "./promised.ts";
 
 /** A point in a stream, from `stream.record()`. */
 export class DeviceEvent implements Disposable {
@@ -63,33 +64,23 @@ export class DeviceEvent implements Disposable {
   }
 
   /** Waits for the work before it. Rejects if any of that failed since the stream's last `synchronize()`. */
-  async synchronize(): Promise<void> {
-    await DeviceEvent.#stateOf(this, "the event").over();
+  synchronize(): Promise<void> {
+    return promised(() => DeviceEvent.#stateOf(this, "the event").over());
   }
 
   /** Milliseconds between two timing events of one device. */
-  async elapsedSince(start: DeviceEvent): Promise<number> {
-    const from = DeviceEvent.#stateOf(start, "start");
-    const to = DeviceEvent.#stateOf(this, "the event");
-    if (from.context !== to.context) {
-      throw new HalyardError("INVALID_ARGUMENT", "elapsedSince takes two events of one Device, but got those of two");
-    }
-    if (!from.timing || !to.timing) {
-      throw new HalyardError("INVALID_ARGUMENT", "elapsedSince takes two events from record({ timing: true })");
-    }
-    from.hold();
-    to.hold();
-    try {
-      await Promise.all([from.over(), to.over()]);
-      const [first, last] = await Promise.all([from.recorded(), to.recorded()]);
-      const onDevice = await to.context.unlessLost(last.elapsedSince?.(first));
-      return onDevice ?? to.overAtMs - from.overAtMs;
-    } catch (thrown) {
-      throw toHalyardError(thrown, "EXECUTION_FAILED", "elapsedSince failed");
-    } finally {
-      from.release();
-      to.release();
-    }
+  elapsedSince(start: DeviceEvent): Promise<number> {
+    return promised(() => {
+      const from = DeviceEvent.#stateOf(start, "start");
+      const to = DeviceEvent.#stateOf(this, "the event");
+      if (from.context !== to.context) {
+        throw new HalyardError("INVALID_ARGUMENT", "elapsedSince takes two events of one Device, but got those of two");
+      }
+      if (!from.timing || !to.timing) {
+        throw new HalyardError("INVALID_ARGUMENT", "elapsedSince takes two events from record({ timing: true })");
+      }
+      return to.elapsedSince(from);
+    });
   }
 
   /** Waits that were already issued on it still hold. */

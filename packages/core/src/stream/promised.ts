@@ -1,6 +1,6 @@
 /**
  * Runs the body of a method that returns a promise. A bad argument rejects as any mistake does, loudly if nobody
- * handles it. A failure in the background is also reported by its stream, so a dropped promise stays quiet about it.
+ * handles it. A failure in the background may come while the caller awaits something else, and must not end the process.
  */
 export function promised<T>(start: () => Promise<T>): Promise<T> {
   try {
