@@ -7,7 +7,7 @@ import { isAccess } from "./statements.ts";
 export interface Assumptions {
   /** Conditions that guard an access which every point makes. */
   readonly guards: ReadonlySet<IrStatement>;
-  /** Each `min` and `max` that the index of such an access comes from. */
+  /** Each `min` and `max` that the index of such an access comes from, unless loaded data decides it. */
   readonly clamps: ReadonlySet<IrStatement>;
   /** Those of both that the point's position decides, with what they are made from, in program order. */
   readonly positional: readonly IrValue[];
@@ -16,10 +16,13 @@ export interface Assumptions {
 export function findAssumptions(block: readonly IrStatement[], { varying }: Divergence): Assumptions {
   const conditional = new Set<IrStatement>();
   const positional = new Set<IrValue>();
+  const loaded = new Set<IrStatement>();
   const conditions = new Set<IrValue>();
   const sources = new Set<IrValue>();
   forEachStatement(block, (statement, parent) => {
     if (parent && (parent.op === "when" || varying.has(parent) || conditional.has(parent))) conditional.add(statement);
+    if (isAccess(statement) || statement.op === "get" || statement.operands.some((operand) => loaded.has(operand)))
+      loaded.add(statement);
     if (isAccess(statement)) {
       if (conditional.has(statement)) return;
       sources.add(statement.operands[0]);
@@ -36,7 +39,9 @@ export function findAssumptions(block: readonly IrStatement[], { varying }: Dive
   addOperands(conditions, ({ op }) => op === "and");
   addOperands(sources, (value) => !isAccess(value));
   const guards = [...conditions].filter(({ op }) => op !== "and" && op !== "constant");
-  const clamps = [...sources].filter(({ op, type }) => type === "int32" && (op === "min" || op === "max"));
+  const clamps = [...sources].filter(
+    (value) => value.type === "int32" && (value.op === "min" || value.op === "max") && !loaded.has(value),
+  );
   const needed = new Set([...guards, ...clamps].filter((value) => positional.has(value)));
   addOperands(needed, () => true);
   return {

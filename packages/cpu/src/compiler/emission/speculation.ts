@@ -6,24 +6,31 @@ import type { Assumptions } from "../analysis/assumptions.ts";
 import {
   constantStride,
   fromConstant,
-  isInteger32,
   LANE_COUNT,
   type Lanes,
   linearOf,
-  signOf,
+  splat,
+  union,
   vectorOf,
 } from "../lanes/lanes.ts";
 import type { Code } from "../wasm/code.ts";
 import { at, type Node, type Scope } from "../wasm/graph.ts";
 import { splitOffset, sum } from "../wasm/scalars.ts";
 
-/** The claim that `root + offset` stands in `relation` to `bound`, for each offset from `low` to `high`. */
-interface RangeCheck {
-  readonly root: Node;
-  readonly relation: "lt_u" | "lt_s" | "le_s" | "ge_s";
+/** For each relation: which of several values is likeliest to break it, the comparison that says so, and its order. */
+const RELATIONS = {
+  lt_u: { worst: "i32x4.max_u", broken: "i32x4.ge_u", ordered: "i32.le_u" },
+  le_s: { worst: "i32x4.max_s", broken: "i32x4.gt_s", ordered: "i32.le_s" },
+  ge_s: { worst: "i32x4.min_s", broken: "i32x4.lt_s", ordered: "i32.le_s" },
+} as const;
+
+/** The claim that some 32-bit integers all stand in `relation` to `bound`. */
+interface Claim {
+  readonly relation: keyof typeof RELATIONS;
   readonly bound: Node;
-  low: number;
-  high: number;
+  /** Evenly spaced lanes, as the least and the greatest offset from a scalar. Checking those two checks them all. */
+  readonly ranges: Map<Node, [low: number, high: number]>;
+  readonly vectors: Set<Node>;
 }
 
 /** Offsets below this cannot span 2^32, so a range that wraps shows it by ending below its start. */
@@ -33,9 +40,11 @@ export class Speculation {
   readonly #code: Code;
   readonly #assumptions: Assumptions;
   readonly #exit: Scope;
-  readonly #ranges = new Map<string, RangeCheck>();
+  readonly #claims = new Map<string, Claim>();
+  /** Scalars that must not be 0. */
   readonly #conditions = new Set<Node>();
-  readonly #masks = new Set<Node>();
+  /** Masks that must be empty. */
+  readonly #breaches = new Set<Node>();
   #ended = false;
 
   /** Giving up is a branch to `exit`. */
@@ -50,33 +59,39 @@ export class Speculation {
     if (this.#ended) return lanes;
     const [left, right] = [at(operands, 0), at(operands, 1)];
     if (this.#assumptions.clamps.has(value)) {
-      const relation = value.op === "min" ? "le_s" : "ge_s";
-      return this.#assumeRange(left, relation, right) ? left : this.#assumeRange(right, relation, left) ? right : lanes;
+      const [clamped, { scalar: bound }] = right.scalar ? [left, right] : [right, left];
+      if (!bound || !this.#gainsFromForm(clamped)) return lanes;
+      this.#claim(clamped, value.op === "min" ? "le_s" : "ge_s", bound);
+      return clamped;
     }
     if (!this.#assumptions.guards.has(value)) return lanes;
     if (lanes.scalar) this.#conditions.add(lanes.scalar);
-    else if (value.op !== "lt" || !this.#assumeRange(left, `lt_${signOf(left.type)}`, right))
-      this.#masks.add(vectorOf(lanes));
+    else if (value.op === "lt" && left.type === "uint32" && right.scalar) this.#claim(left, "lt_u", right.scalar);
+    else this.#breaches.add(this.#code.op("v128.not", vectorOf(lanes)));
     return fromConstant(this.#code, "bool", 1);
   }
 
   /** Gives up unless all that was assumed since the last check holds. */
   check(): void {
     const code = this.#code;
-    const conditions = this.#conditions;
-    for (const { root, relation, bound, low, high } of this.#ranges.values()) {
-      const [first, last] = [sum(code, root, low), sum(code, root, high)];
-      conditions.add(code.op(`i32.${relation}`, relation === "ge_s" ? first : last, bound));
-      conditions.add(code.op(relation === "lt_u" ? "i32.le_u" : "i32.le_s", first, last));
-    }
-    if (this.#masks.size > 0) {
-      conditions.add(
+    const [conditions, breaches] = [this.#conditions, this.#breaches];
+    for (const { relation, bound, ranges, vectors } of this.#claims.values()) {
+      const { worst, broken, ordered } = RELATIONS[relation];
+      for (const [root, [low, high]] of ranges) {
+        const [first, last] = [sum(code, root, low), sum(code, root, high)];
+        conditions.add(code.op(`i32.${relation}`, relation === "ge_s" ? first : last, bound));
+        conditions.add(code.op(ordered, first, last));
+      }
+      if (vectors.size === 0) continue;
+      breaches.add(
         code.op(
-          "i32x4.all_true",
-          [...this.#masks].reduce((all, mask) => code.op("v128.and", all, mask)),
+          broken,
+          [...vectors].reduce((all, one) => code.op(worst, all, one)),
+          splat(code, bound),
         ),
       );
     }
+    if (breaches.size > 0) code.exitIf(this.#exit, code.op("v128.any_true", union(code, [...breaches])));
     // What a whole row shares is settled before its loop, and takes one branch.
     const ofRow = [...conditions].filter(({ scope }) => scope.loopDepth === 0);
     if (ofRow.length > 0)
@@ -85,7 +100,7 @@ export class Speculation {
         ofRow.reduce((all, one) => code.op("i32.and", all, one)),
       );
     for (const condition of conditions) if (condition.scope.loopDepth > 0) code.exitUnless(this.#exit, condition);
-    for (const pending of [this.#ranges, this.#masks, conditions]) pending.clear();
+    for (const pending of [this.#claims, breaches, conditions]) pending.clear();
   }
 
   /** To be called before anything that may write memory. */
@@ -93,18 +108,23 @@ export class Speculation {
     this.#ended = true;
   }
 
-  /** Takes on the claim if `lanes` are evenly spaced and `limit` is uniform, which two scalar comparisons can check. */
-  #assumeRange(lanes: Lanes, relation: RangeCheck["relation"], { scalar: bound }: Lanes): boolean {
-    if (!bound || !isInteger32(lanes.type)) return false;
+  /** Whether an index that kept this form would load faster: as a vector, or together with a neighbour's. */
+  #gainsFromForm({ linear }: Lanes): boolean {
+    return linear !== undefined && Boolean(linear.scattered ? linear.base.constant : linear.stride.constant);
+  }
+
+  #claim(lanes: Lanes, relation: Claim["relation"], bound: Node): void {
+    const key = `${relation} ${bound.id}`;
+    const claim: Claim = this.#claims.get(key) ?? { relation, bound, ranges: new Map(), vectors: new Set() };
+    this.#claims.set(key, claim);
     const linear = linearOf(this.#code, lanes);
     const { root, offset } = splitOffset(this.#code, linear.base);
-    const reach = (constantStride(linear) ?? 0) * (LANE_COUNT - 1);
-    if (reach === 0 || Math.abs(offset) + Math.abs(reach) > MAX_OFFSET) return false;
-    const key = `${root.id} ${relation} ${bound.id}`;
-    const range = this.#ranges.get(key) ?? { root, relation, bound, low: offset, high: offset };
-    range.low = Math.min(range.low, offset, offset + reach);
-    range.high = Math.max(range.high, offset, offset + reach);
-    this.#ranges.set(key, range);
-    return true;
+    const ends = [offset, offset + (constantStride(linear) ?? Infinity) * (LANE_COUNT - 1)];
+    if (ends.some((end) => Math.abs(end) > MAX_OFFSET)) {
+      claim.vectors.add(vectorOf(lanes));
+      return;
+    }
+    ends.push(...(claim.ranges.get(root) ?? []));
+    claim.ranges.set(root, [Math.min(...ends), Math.max(...ends)]);
   }
 }

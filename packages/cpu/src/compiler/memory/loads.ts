@@ -1,7 +1,7 @@
 // Loads, without branches. They lean on the 64 readable bytes around every array: a vector may be read whole if one of
 // its lanes is inside, and a lane that is outside may read element 0 instead.
 
-import { constantStride, fromLinear, LANE_COUNT, type Linear, splat32, vectorOf } from "../lanes/lanes.ts";
+import { constantStride, fromLinear, LANE_COUNT, type Linear, vectorOf } from "../lanes/lanes.ts";
 import type { Code } from "../wasm/code.ts";
 import { at, type Node, times } from "../wasm/graph.ts";
 import type { Opcode } from "../wasm/opcodes.ts";
@@ -30,11 +30,11 @@ export function load(code: Code, array: ArrayInMemory, index: Linear, mask: Node
       read(code, array, stride ? "v128.load" : "v128.load64_splat", address),
     );
   }
-  if (stride === 0) return [fieldOf(code, array, read(code, array, "v128.load32_splat", first), 0)];
+  if (stride === 1) return [loadConsecutive(code, array, first)];
+  const lowest = stride < 0 ? 3 : 0;
+  const bytes = read(code, array, stride === 0 ? "v128.load32_splat" : "v128.load", at(addresses, lowest));
   return [
-    stride === 1
-      ? loadConsecutive(code, array, first)
-      : loadNearby(code, array, at(addresses, stride < 0 ? 3 : 0), stride),
+    stride === 0 && array.elementBytes === 4 ? bytes : pick(code, array, bytes, (lane) => (lane - lowest) * stride),
   ];
 }
 
@@ -53,43 +53,44 @@ function loadConsecutive(code: Code, array: ArrayInMemory, address: Node): Node 
   return code.op(`i32x4.extend_low_i16x8_${sign}`, read(code, array, `v128.load8x8_${sign}`, address));
 }
 
-/** Elements that all lie in the 16 bytes from `lowest`. */
-function loadNearby(code: Code, array: ArrayInMemory, lowest: Node, stride: number): Node {
-  const { elementBytes } = array;
-  const picks = times(16, (byte) => {
-    const element = ((byte >> 2) - (stride < 0 ? 3 : 0)) * stride;
-    return byte % 4 < elementBytes ? element * elementBytes + (byte % 4) : NO_BYTE;
-  });
-  const words = code.op("i8x16.swizzle", read(code, array, "v128.load", lowest), code.v128(Uint8Array.from(picks)));
-  return isSigned(array) ? fieldOf(code, array, words, 0) : words;
-}
-
 function gather(code: Code, array: ArrayInMemory, index: Linear, mask: Node | undefined): Node[] {
-  // A narrow element comes in a whole word, which its neighbours, such as a pixel's other channels, then share.
-  const field = splitOffset(code, index.base).offset & (Math.ceil(4 / array.elementBytes) - 1);
+  const { elementBytes } = array;
+  // A narrow element comes with its eight bytes, which loads of its neighbours, such as the next pixel, then share.
+  const field = elementBytes < 4 ? splitOffset(code, index.base).offset & (8 / elementBytes - 1) : 0;
   let start: Linear = { ...index, base: sum(code, index.base, -field) };
   if (mask) {
     const scattered = code.op("v128.and", vectorOf(fromLinear(code, "int32", start)), mask);
     start = { base: code.i32(0), stride: code.i32(0), scattered };
   }
   const addresses = addressesOf(code, array, start);
-  const bits = array.elementBytes === 8 ? 64 : 32;
-  const collect = (first: number, count: number) =>
-    addresses
-      .slice(first + 1, first + count)
-      .reduce(
-        (vector, address, lane) =>
-          code.load(`v128.load${bits}_lane`, !array.slot.writable, [address, vector], lane + 1),
-        read(code, array, `v128.load${bits}_zero`, at(addresses, first)),
-      );
-  return bits === 64 ? [collect(0, 2), collect(2, 2)] : [fieldOf(code, array, collect(0, LANE_COUNT), field)];
+  const collect = (bits: 32 | 64, [first, ...others]: Node[]) =>
+    others.reduce(
+      (vector, address, lane) => code.load(`v128.load${bits}_lane`, !array.slot.writable, [address, vector], lane + 1),
+      read(code, array, `v128.load${bits}_zero`, first as Node),
+    );
+  if (elementBytes === 4) return [collect(32, addresses)];
+  const halves: [Node, Node] = [collect(64, addresses.slice(0, 2)), collect(64, addresses.slice(2))];
+  if (elementBytes === 8) return halves;
+  const perWord = 4 / elementBytes;
+  const words = code.shuffle(
+    times(LANE_COUNT, (lane) => 2 * lane + Math.floor(field / perWord)),
+    ...halves,
+  );
+  return [pick(code, array, words, (lane) => lane * perWord + (field % perWord))];
 }
 
-/** Element number `field` of each 32-bit word, extended. */
-function fieldOf(code: Code, array: ArrayInMemory, words: Node, field: number): Node {
-  const bits = array.elementBytes * 8;
-  if (bits === 32) return words;
-  if (isSigned(array)) return code.op("i32x4.shr_s", code.op("i32x4.shl", words, 32 - bits * (field + 1)), 32 - bits);
-  const lowered = field === 0 ? words : code.op("i32x4.shr_u", words, bits * field);
-  return code.op("v128.and", lowered, splat32(code, 2 ** bits - 1));
+/** Gives each lane one of the elements in `vector`, extended to 32 bits. */
+function pick(code: Code, array: ArrayInMemory, vector: Node, elementOf: (lane: number) => number): Node {
+  const { elementBytes } = array;
+  // A signed element goes to the top of its lane, and is shifted down from there.
+  const padding = isSigned(array) ? 4 - elementBytes : 0;
+  const picks = new Uint8Array(16).fill(NO_BYTE);
+  for (let lane = 0; lane < LANE_COUNT; lane++) {
+    picks.set(
+      times(elementBytes, (byte) => elementOf(lane) * elementBytes + byte),
+      4 * lane + padding,
+    );
+  }
+  const picked = code.op("i8x16.swizzle", vector, code.v128(picks));
+  return padding ? code.op("i32x4.shr_s", picked, 8 * padding) : picked;
 }

@@ -13,6 +13,8 @@ interface Usage {
   nesting: number;
   /** Whether a loop that starts after it uses it. */
   entersLoop: boolean;
+  /** Whether it is a swizzle's pattern, which takes fewer instructions if the engine can see what it is. */
+  isPattern: boolean;
   local: number;
 }
 
@@ -23,10 +25,11 @@ function findUsages(scope: Scope, usages: Usage[]): Usage[] {
     for (const body of node.bodies ?? []) findUsages(body, usages);
     const nesting = (usages[node.id]?.nesting ?? 0) + 1;
     for (const operand of node.operands) {
-      const usage = usages[operand.id] ?? { count: 0, nesting: 0, entersLoop: false, local: 0 };
+      const usage = usages[operand.id] ?? { count: 0, nesting: 0, entersLoop: false, isPattern: false, local: 0 };
       usages[operand.id] = usage;
       const nests = ++usage.count === 1 && operand.kind === "pure" && operand.scope === scope && nesting < MAX_NESTING;
       usage.nesting = nests ? nesting : 0;
+      usage.isPattern ||= node.opcode === "i8x16.swizzle" && operand === node.operands[1];
       usage.entersLoop ||= operand.scope.loopDepth < scope.loopDepth;
     }
   }
@@ -94,7 +97,7 @@ export function encodeFunction({ parameters, locals, body, nodeCount }: WasmFunc
       if (usage) {
         usage.local = spare[node.type].pop() ?? types.push(node.type) - 1;
         bytes.push(CONTROL.localSet, ...unsigned(usage.local));
-        if (usage.entersLoop && node.kind === "pure") unanchored.push(node);
+        if (usage.entersLoop && !usage.isPattern && node.kind === "pure") unanchored.push(node);
       } else {
         bytes.push(CONTROL.drop);
       }
