@@ -36,6 +36,34 @@ importers:
         specifier: ^4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43))
 
+  examples/plugin-minimal:
+    devDependencies:
+      '@halyard/conformance':
+        specifier: workspace:*
+        version: link:../../packages/conformance
+      '@halyard/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+
+  examples/plugin-opencl:
+    dependencies:
+      koffi:
+        specifier: ^3.3.6
+        version: 3.3.6
+    devDependencies:
+      '@halyard/conformance':
+        specifier: workspace:*
+        version: link:../../packages/conformance
+      '@halyard/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@halyard/cpu':
+        specifier: workspace:*
+        version: link:../../packages/cpu
+      '@halyard/webgpu':
+        specifier: workspace:*
+        version: link:../../packages/webgpu
+
   examples/preprocess:
     dependencies:
       '@halyard/core':
