@@ -72,6 +72,9 @@ importers:
       '@halyard/cpu':
         specifier: workspace:*
         version: link:../../packages/cpu
+      '@halyard/cuda-native':
+        specifier: workspace:*
+        version: link:../../packages/cuda-native
       '@halyard/webgpu':
         specifier: workspace:*
         version: link:../../packages/webgpu

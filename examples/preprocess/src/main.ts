@@ -2,6 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { listDevices, openDevice, Tensor } from "@halyard/core";
 import "@halyard/cpu";
 import "@halyard/webgpu";
+import "@halyard/cuda-native";
 import { explain, outputNamer, PREVIEW, readFrame, writeFrame } from "./files.ts";
 import { type Frame, testCard, toFrame } from "./frame.ts";
 import { preprocess } from "./kernel.ts";

@@ -1,6 +1,6 @@
 import { DEVIATION, type Frame, MEAN } from "./frame.ts";
 
-/** The kernel's work in plain JavaScript, and as fast as that gets: tables for both axes, and the channels unrolled. */
+/** The kernel's work in plain JavaScript, written for speed: tables for both axes, and the channels unrolled. */
 export function plainLoop(frame: Frame, size: number, planes: Float32Array = new Float32Array(3 * size * size)) {
   const { pixels, width, height } = frame;
   const rows = neighbours(height, size, 3 * width);

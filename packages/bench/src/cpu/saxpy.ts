@@ -65,7 +65,12 @@ export function saxpyRow(scale = 1): Row {
 }
 
 function plainLoop(a: number, { x, y }: Record<"x" | "y", Float32Array>): Float32Array {
-  for (let i = 0; i < y.length; i++) y[i] = a * (x[i] as number) + (y[i] as number);
+  for (let i = 0; i < y.length; i += 4) {
+    y[i] = a * (x[i] as number) + (y[i] as number);
+    y[i + 1] = a * (x[i + 1] as number) + (y[i + 1] as number);
+    y[i + 2] = a * (x[i + 2] as number) + (y[i + 2] as number);
+    y[i + 3] = a * (x[i + 3] as number) + (y[i + 3] as number);
+  }
   return y;
 }
 
