@@ -1,0 +1,94 @@
+// Results cannot show that a kernel took a slow way, so these check the choices that its speed rests on.
+
+import { breakIf, input, kernel, loop, output, variable, when } from "@halyard/core/kernel";
+import { lowerLaunch } from "@halyard/core/plugin";
+import { describe, expect, test } from "vitest";
+import { findAssumptions } from "../../src/compiler/analysis/assumptions.ts";
+import { findDivergence } from "../../src/compiler/analysis/divergence.ts";
+import { blockOf, flatten } from "../../src/compiler/analysis/statements.ts";
+import { KERNEL_FEATURES } from "../../src/compiler/compile.ts";
+import { chooseTraversal } from "../../src/compiler/work/traversal.ts";
+import { patterned } from "./harness.ts";
+
+/** Lowers a body over the float32 matrices `x` and `y`, which have the grid's shape. */
+function analyse(body, grid = [20, 20], strides?) {
+  const args = { x: { ...patterned("float32", grid), strides }, y: patterned("float32", grid) };
+  const recorded = kernel({ x: input("float32", 2), y: output("float32", 2) }, body);
+  const { program } = lowerLaunch(recorded, grid, args, KERNEL_FEATURES);
+  const block = blockOf(program);
+  const divergence = findDivergence(block, [1]);
+  return {
+    traversal: chooseTraversal(program, block),
+    assumptions: findAssumptions(block, divergence),
+    /** For each statement of this kind, whether it is in that set. */
+    which: (op, set) =>
+      flatten(block)
+        .filter((statement) => statement.op === op)
+        .map((statement) => divergence[set].has(statement)),
+  };
+}
+
+const copy = ({ x, y }, [i, j]) => y.set([i, j], x.at(i, j));
+
+describe("traversals", () => {
+  test("a dense copy runs along whole rows", () => {
+    expect(analyse(copy).traversal).toMatchObject({ columnAxis: 1, steps: [{ rows: 1 }], tileWidth: Infinity });
+  });
+
+  test("a copy from a transposed view takes tall steps, in tiles", () => {
+    const { steps, tileWidth } = analyse(copy, [20, 20], [1, 20]).traversal;
+    expect(steps.map(({ rows }) => rows)).toEqual([16, 1]);
+    expect(tileWidth).toBeLessThan(Infinity);
+  });
+
+  test("three channels become the rows of a step", () => {
+    expect(analyse(copy, [20, 3]).traversal).toMatchObject({ columnAxis: 0, rowAxis: 1, steps: [{ rows: 3 }, {}] });
+  });
+
+  test("rows share heavy work that depends on the column alone", () => {
+    const { traversal } = analyse(({ x, y }, [i, j]) => y.set([i, j], x.at(0, j).sin().mul(x.at(i, j))));
+    expect(traversal.steps[0].rows).toBe(4);
+  });
+});
+
+describe("divergence", () => {
+  test("a branch on the row is a real one, and a branch on the column is masked", () => {
+    const { which } = analyse(({ y }, [i, j]) => {
+      when(i.lt(3), () => y.set([i, j], 1));
+      when(j.lt(3), () => y.set([i, j], 2));
+    });
+    expect(which("when", "varying")).toEqual([false, true]);
+  });
+
+  test("only a variable that outlives a varying loop is set under its mask", () => {
+    const { which } = analyse(({ x, y }, [i, j]) => {
+      const [state, count] = [variable("float32", x.at(i, j)), variable("float32", 0)];
+      loop(0, 9, () => {
+        breakIf(state.get().gt(4));
+        state.set(state.get().mul(2));
+        count.set(count.get().add(1));
+      });
+      y.set([i, j], count.get());
+    });
+    expect(which("set", "maskedSets")).toEqual([false, true]);
+  });
+});
+
+describe("assumptions", () => {
+  test("a stencil's clamp and bounds check are assumed, before anything is written", () => {
+    const { guards, clamps, positional } = analyse(({ x, y }, [i, j]) =>
+      y.set([i, j], x.at(i, j.sub(1).max(0))),
+    ).assumptions;
+    expect([guards.size, clamps.size]).toEqual([1, 1]);
+    expect(positional).toEqual(expect.arrayContaining([...guards, ...clamps]));
+  });
+
+  test("a check that a branch may never reach, and a clamp of loaded data, are not", () => {
+    const { guards, clamps } = analyse(({ x, y }, [i, j]) => {
+      const column = x.at(i, j).cast("int32").clamp(0, 7);
+      y.set([i, j], x.at(i, column));
+      when(j.gt(0), () => y.set([i, j], x.at(i, j.sub(1))));
+    }).assumptions;
+    expect([guards.size, clamps.size]).toEqual([0, 0]);
+  });
+});
