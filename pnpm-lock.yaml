@@ -36,6 +36,21 @@ importers:
         specifier: ^4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@7.3.8(@types/node@20.19.43))
 
+  examples/browser:
+    dependencies:
+      '@halyard/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@halyard/cpu':
+        specifier: workspace:*
+        version: link:../../packages/cpu
+      '@halyard/webgpu':
+        specifier: workspace:*
+        version: link:../../packages/webgpu
+      preprocess:
+        specifier: workspace:*
+        version: link:../preprocess
+
   examples/plugin-minimal:
     devDependencies:
       '@halyard/conformance':
@@ -90,12 +105,18 @@ importers:
       '@halyard/cpu':
         specifier: workspace:*
         version: link:../cpu
+      '@halyard/webgpu':
+        specifier: workspace:*
+        version: link:../webgpu
       esbuild:
         specifier: ^0.27.0
         version: 0.27.7
       preprocess:
         specifier: workspace:*
         version: link:../../examples/preprocess
+      webgpu:
+        specifier: ^0.6.2
+        version: 0.6.2
 
   packages/conformance:
     dependencies:

@@ -4,6 +4,7 @@ import type { Suite } from "./harness/suite.ts";
 const suites: Record<string, () => Promise<{ suite: Suite }>> = {
   cpu: () => import("./cpu/suite.ts"),
   memory: () => import("./memory/suite.ts"),
+  webgpu: () => import("./webgpu/suite.ts"),
   footprint: () => import("./footprint/suite.ts"),
   growth: () => import("./growth/suite.ts"),
 };

@@ -1,0 +1,6 @@
+import type { Suite } from "../harness/suite.ts";
+import { chainRow } from "./chain.ts";
+import { creationsGauge, preprocessRow } from "./preprocess.ts";
+
+/** The webgpu device, beside peers on the same adapter. */
+export const suite: Suite = { rows: [chainRow(), preprocessRow()], gauges: [creationsGauge()] };
