@@ -9,8 +9,9 @@ type Float = Value<"float32">;
 function neighbours(index: Int, inputSize: Int, outputSize: Int): [Int, Int, Float] {
   const scale = inputSize.cast("float32").div(outputSize.cast("float32"));
   const centre = index.cast("float32").add(0.5).mul(scale).sub(0.5).max(0);
-  const first = centre.cast("int32");
-  return [first, first.add(1).min(inputSize.sub(1)), centre.sub(first.cast("float32"))];
+  const last = inputSize.sub(1);
+  const first = centre.cast("int32").clamp(0, last);
+  return [first, first.add(1).min(last), centre.sub(first.cast("float32"))];
 }
 
 const mix = (from: Float, to: Float, weight: Float): Float => from.add(to.sub(from).mul(weight));
@@ -19,8 +20,8 @@ const mix = (from: Float, to: Float, weight: Float): Float => from.add(to.sub(fr
 export const resizeAndNormalise = kernel(
   { pixels: input("uint8", 3), planes: output("float32", 3) },
   ({ pixels, planes }, [y, x]) => {
-    const [top, bottom, down] = neighbours(y, pixels.shape[0] as Int, planes.shape[1] as Int);
-    const [left, right, across] = neighbours(x, pixels.shape[1] as Int, planes.shape[2] as Int);
+    const [top, bottom, down] = neighbours(y, pixels.shape[0], planes.shape[1]);
+    const [left, right, across] = neighbours(x, pixels.shape[1], planes.shape[2]);
 
     for (const channel of [0, 1, 2] as const) {
       const at = (row: Int, column: Int): Float => pixels.at(row, column, channel).cast("float32");
