@@ -23,4 +23,10 @@ const inlineScripts: Plugin = {
   },
 };
 
-export default defineConfig({ ...library, entry: ["src/node.ts", "src/browser.ts"], esbuildPlugins: [inlineScripts] });
+export default defineConfig({
+  ...library,
+  entry: ["src/node.ts", "src/browser.ts"],
+  // A program loads one entry, and each further file costs it a few milliseconds.
+  splitting: false,
+  esbuildPlugins: [inlineScripts],
+});

@@ -1,6 +1,6 @@
 import { input, kernel, nativeKernel, output } from "@halyard/core/kernel";
 
-export const addOne = kernel({ y: output("int32") }, ({ y }, [i]) => y.set(i, y.at(i).add(1)));
+export const addOne = kernel({ y: output("int32") }, ({ y }, [i]) => y.set(i, y.at(i).add(1)), { name: "addOne" });
 
 export const doubled = kernel({ x: input("int32"), y: output("int32") }, ({ x, y }, [i]) => y.set(i, x.at(i).mul(2)));
 

@@ -99,6 +99,20 @@ test("100,000 commands queue behind a busy stream, and run in order", async () =
   expect((await y.read())[15]).toBe(50_000);
 });
 
+test("a long backlog of tiny commands gives the event loop turns", async () => {
+  const device = await open();
+  const { stream } = device;
+  const array = new Int32Array(1);
+  const y = device.wrapBuffer(array);
+  const busy = occupy(stream);
+  for (let i = 0; i < 10_000; i++) stream.launch(addOne, [1], { y });
+  busy.release();
+  const seen = new Set();
+  for (; !stream.query(); await nextTurn()) seen.add(array[0]);
+  expect(array[0]).toBe(10_000);
+  expect([...seen].filter((count) => count > 0 && count < 10_000)).not.toEqual([]);
+});
+
 test("more busy streams than lanes, on more threads than cores, each touch every point once", async () => {
   const device = await open({ threads: 5 });
   const sizes = fc.sample(fc.integer({ min: 1, max: 300_000 }), { seed: 2, numRuns: 80 });
@@ -125,6 +139,28 @@ test("an event's time is when the workers got there, not when the main thread he
   const deadline = Date.now() + PATIENCE.timeout;
   while (Atomics.wait(live, 0, 0, 5) === "timed-out" && Date.now() < deadline);
   expect(await end.elapsedSince(start)).toBeGreaterThan(19);
+});
+
+test.each([
+  ["at the call", 4, false],
+  ["on the calling thread, before workers are up", 2 ** 20, false],
+  ["on a worker", 2 ** 20, true],
+])("a trap %s loses the device, and names the kernel", async (_, size, onWorker) => {
+  const device = await open();
+  // A faulty allocator, whose blocks lie past the end of the memory, is the one way to make generated code trap.
+  const allocator = {
+    name: "faulty",
+    allocate: (...request) => ({ ...device.allocator.allocate(...request), byteOffset: 2 ** 31 }),
+    deallocate() {},
+    owns: () => true,
+    trim() {},
+  };
+  if (onWorker) occupy(device.stream).release();
+  const y = device.allocate(4 * size, { allocator });
+  device.stream.launch(addOne, [size], { y });
+  const lost = { code: "DEVICE_LOST", message: expect.stringMatching(/kernel "addOne" trapped .* out of bounds/) };
+  await expect(device.stream.synchronize()).rejects.toMatchObject(lost);
+  expect(await device.lost).toMatchObject(lost);
 });
 
 test("a killed worker settles every promise, and the next device works", async () => {

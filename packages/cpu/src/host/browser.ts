@@ -8,7 +8,7 @@ export const browserHost: Host = {
   cores: () => navigator.hardwareConcurrency,
   canShareMemory: () => globalThis.crossOriginIsolated === true,
 
-  startThread({ onMessage, onEnd }) {
+  async startThread({ onMessage, onEnd }) {
     workerUrl ??= URL.createObjectURL(new Blob([workerScript], { type: "text/javascript" }));
     const worker = new Worker(workerUrl, { name: "halyard cpu" });
     worker.onmessage = ({ data }) => onMessage(data);

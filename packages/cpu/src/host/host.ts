@@ -1,5 +1,8 @@
 import type { FromWorker, ToWorker } from "../pool/messages.ts";
 
+/** How long the calling thread works before it gives the event loop a turn. */
+export const SLICE_MILLISECONDS = 1;
+
 /** A started worker. It does not keep the process alive unless told to. */
 export interface Thread {
   post(message: ToWorker): void;
@@ -20,7 +23,7 @@ export interface Host {
   cores(): number;
   /** Whether workers can share memory with this thread. */
   canShareMemory(): boolean;
-  startThread(listener: ThreadListener): Thread;
+  startThread(listener: ThreadListener): Promise<Thread>;
   /** Calls `task` once the event loop has had a turn. */
   defer(task: () => void): void;
   /** Copies between disjoint arrays of one length, at full speed also where `set` is slow. */

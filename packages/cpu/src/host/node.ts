@@ -1,6 +1,4 @@
-import { Buffer } from "node:buffer";
 import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
 import type { Host } from "./host.ts";
 import workerScript from "./node-worker.ts?script";
 
@@ -9,7 +7,9 @@ export const nodeHost: Host = {
   cores: availableParallelism,
   canShareMemory: () => true,
 
-  startThread({ onMessage, onEnd }) {
+  async startThread({ onMessage, onEnd }) {
+    // Loading this takes several milliseconds, which a short program need not pay.
+    const { Worker } = await import("node:worker_threads");
     // The parent's flags and NODE_OPTIONS are for its own code: --input-type breaks a script, and loaders slow its start.
     const worker = new Worker(workerScript, { eval: true, execArgv: [], env: {}, name: "halyard cpu" });
     worker.on("message", onMessage);

@@ -1,3 +1,5 @@
+const LEAST_COMPACTION = 256;
+
 /** A queue whose operations take constant time. `Array.shift` does not, once the array is long. */
 export class Fifo<T> {
   #items: (T | undefined)[] = [];
@@ -19,7 +21,7 @@ export class Fifo<T> {
     if (this.length === 0) return undefined;
     const item = this.#items[this.#head];
     this.#items[this.#head++] = undefined;
-    if (this.#head >= 256 && this.#head >= this.length) {
+    if (this.#head >= LEAST_COMPACTION && this.#head >= this.length) {
       this.#items = this.#items.slice(this.#head);
       this.#head = 0;
     }

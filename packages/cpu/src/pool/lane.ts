@@ -69,10 +69,11 @@ export class Lane {
     return { threads: Math.ceil(units / leastChunk), interruptible: cost / units <= MOST_CHUNK_NANOSECONDS };
   }
 
-  /** Has `retire` call `arrival` once the jobs so far, at least one, have finished. Call `retire` next. */
+  /** Calls `arrival`, here or in a later `retire`, once the jobs so far have finished. There is at least one. */
   onArrival(arrival: Arrival): void {
     this.#arrivals.push({ after: this.#posted, arrival });
     this.#board.watch(this.index, (this.#posted - 1) % LANE_JOBS);
+    this.retire();
   }
 
   /** Asks to hear when half of the jobs are done, so that the lane is filled before it runs dry. */

@@ -1,5 +1,5 @@
 import { HalyardError } from "@halyard/core";
-import type { Host, ThreadListener } from "../host/host.ts";
+import { type Host, SLICE_MILLISECONDS, type ThreadListener } from "../host/host.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
 import { INLINE_ARGUMENTS, LANES } from "../memory/layout.ts";
 import type { Routine } from "../routines/routine.ts";
@@ -17,8 +17,6 @@ import { WorkerCrew } from "./worker-crew.ts";
 const TRIVIAL_NANOSECONDS = 4e3;
 /** A job below this cost is done before a worker could have woken and answered. */
 const SMALL_NANOSECONDS = 200e3;
-/** How much time small jobs may take from one turn of the event loop. */
-const TURN_MILLISECONDS = 1;
 
 /** A stream, as a pool sees it. */
 export interface PoolClient {
@@ -68,7 +66,7 @@ export class Pool implements ThreadListener {
     }
     if (cost > SMALL_NANOSECONDS) return false;
     const spent = this.#turnMilliseconds ?? this.#startTurn();
-    if (spent > TURN_MILLISECONDS) return false;
+    if (spent > SLICE_MILLISECONDS) return false;
     const start = performance.now();
     this.#runInline(job, units);
     this.#turnMilliseconds = spent + performance.now() - start;

@@ -1,11 +1,9 @@
-import type { Host, ThreadListener } from "../host/host.ts";
+import { type Host, SLICE_MILLISECONDS, type ThreadListener } from "../host/host.ts";
 import type { Run } from "../routines/code.ts";
 import type { Routine } from "../routines/routine.ts";
 import type { Board } from "./board.ts";
 import type { Crew } from "./crew.ts";
 import { Executor } from "./executor.ts";
-
-const SLICE_MILLISECONDS = 1;
 
 /** The calling thread as a crew: it works in slices, between turns of the event loop. */
 export class SoloCrew implements Crew {

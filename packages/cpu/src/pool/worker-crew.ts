@@ -32,7 +32,7 @@ export class WorkerCrew implements Crew {
   #standIn: SoloCrew | undefined;
   #workers: Thread[] = [];
   #wantedWorkers = 0;
-  #starting = false;
+  #starting: Promise<void> | undefined;
 
   constructor(options: WorkerCrewOptions, listener: ThreadListener) {
     this.#options = options;
@@ -73,6 +73,7 @@ export class WorkerCrew implements Crew {
   async stop(): Promise<void> {
     this.rest();
     this.#wantedWorkers = 0;
+    await this.#starting;
     await Promise.all(this.#workers.splice(0).map((worker) => worker.terminate()));
   }
 
@@ -88,29 +89,30 @@ export class WorkerCrew implements Crew {
     this.#startWorkers();
   }
 
-  /** One in each turn of the event loop, since each start holds this thread for a millisecond or two. */
   #startWorkers(): void {
-    if (this.#starting || this.#workers.length >= this.#wantedWorkers) return;
+    if (this.#workers.length >= this.#wantedWorkers) return;
+    this.#starting ??= this.#startWorker().then(
+      () =>
+        // One in each turn of the event loop, since each start holds this thread for a millisecond or two.
+        this.#options.host.defer(() => {
+          this.#starting = undefined;
+          this.#startWorkers();
+        }),
+      (error: Error) => this.#listener.deref()?.onEnd(`could not start: ${error.message}`, error),
+    );
+  }
+
+  async #startWorker(): Promise<void> {
     const { host, board, memory, threads } = this.#options;
-    const listener: ThreadListener = {
+    const worker = await host.startThread({
       onMessage: (message) => {
         if (message.kind === "ready") this.#leaveToWorkers();
         else this.#listener.deref()?.onMessage(message);
       },
       onEnd: (what, cause) => this.#listener.deref()?.onEnd(what, cause),
-    };
-    this.#starting = true;
-    try {
-      const worker = host.startThread(listener);
-      if (this.#workers.push(worker) === 1) worker.keepAlive?.(this.#workingFor !== undefined);
-      worker.post({ kind: "start", memory, board: board.buffer, threads, codes: this.#codes, posts: board.posts });
-      host.defer(() => {
-        this.#starting = false;
-        this.#startWorkers();
-      });
-    } catch (error) {
-      host.defer(() => listener.onEnd(`could not start: ${(error as Error).message}`, error));
-    }
+    });
+    if (this.#workers.push(worker) === 1) worker.keepAlive?.(this.#workingFor !== undefined);
+    worker.post({ kind: "start", memory, board: board.buffer, threads, codes: this.#codes, posts: board.posts });
   }
 
   #broadcast(message: ToWorker): void {

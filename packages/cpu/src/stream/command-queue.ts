@@ -1,34 +1,36 @@
+import { type Host, SLICE_MILLISECONDS } from "../host/host.ts";
 import { now } from "../pool/clock.ts";
 import { Fifo } from "../pool/fifo.ts";
 import type { Job } from "../pool/job.ts";
 import type { Arrival, Lane } from "../pool/lane.ts";
 import type { Pool, PoolClient } from "../pool/pool.ts";
 
-/** Work for this thread, once all before it has finished. Later commands wait for its promise. It never fails. */
-export type Step = () => Promise<void> | undefined;
-
 type Command =
   | Job
-  | { readonly step: Step }
-  | { readonly arrival: Arrival }
   /** A job that is known only after the step before it, which may also call it off. */
-  | { readonly late: () => Job | undefined };
+  | { readonly late: () => Job | undefined }
+  /** Work for this thread, once all before it has finished. Later commands wait for its promise. It never fails. */
+  | { readonly step: () => Promise<void> | undefined }
+  | { readonly arrival: Arrival };
 
 /** Keeps one stream's commands in order. It hands the pool as many jobs at once as it can, and holds the rest. */
 export class CommandQueue implements PoolClient {
+  readonly #host: Host;
   readonly #pool: Pool;
   readonly #backlog = new Fifo<Command>();
   #lane: Lane | undefined;
-  #inStep = false;
+  /** For a step, or for a turn of the event loop. */
+  #paused = false;
   #advancing = false;
 
-  constructor(pool: Pool) {
+  constructor(host: Host, pool: Pool) {
+    this.#host = host;
     this.#pool = pool;
   }
 
   /** Whether every command is known to have finished. */
   get idle(): boolean {
-    return this.#lane === undefined && !this.#inStep && this.#backlog.length === 0;
+    return this.#lane === undefined && !this.#paused && this.#backlog.length === 0;
   }
 
   /** As `idle`, after a look at the crew's progress. */
@@ -37,6 +39,7 @@ export class CommandQueue implements PoolClient {
     return this.idle;
   }
 
+  /** As `push`, with a short cut for the job that can run at once. */
   pushJob(job: Job): void {
     if (!this.idle || !this.#pool.runIfSmall(job)) this.push(job);
   }
@@ -47,19 +50,28 @@ export class CommandQueue implements PoolClient {
   }
 
   advance(): void {
-    if (this.#advancing) return;
+    if (this.#advancing || this.#pool.isStopped) return;
     this.#advancing = true;
     this.#lane?.retire();
-    while (!this.#inStep && !this.#pool.isStopped) {
-      const command = this.#backlog.first;
-      if (command === undefined || !this.#start(command)) break;
-      this.#backlog.shift();
-    }
+    this.#startCommands();
     this.#advancing = false;
     const lane = this.#lane;
     if (lane?.isEmpty) {
       this.#lane = undefined;
       this.#pool.release(lane);
+    }
+  }
+
+  #startCommands(): void {
+    let deadline: number | undefined;
+    while (!this.#paused && !this.#pool.isStopped) {
+      const command = this.#backlog.first;
+      if (command === undefined || !this.#start(command)) return;
+      this.#backlog.shift();
+      if (this.#backlog.length === 0 || this.#paused) return;
+      // Each command that runs here is short, but there may be a great many.
+      deadline ??= performance.now() + SLICE_MILLISECONDS;
+      if (performance.now() > deadline) this.#pauseFor(new Promise((resolve) => this.#host.defer(resolve)));
     }
   }
 
@@ -70,19 +82,15 @@ export class CommandQueue implements PoolClient {
       const job = command.late();
       return job === undefined || this.#startJob(job);
     }
-    const lane = this.#lane?.isEmpty ? undefined : this.#lane;
+    const busyLane = this.#lane?.isEmpty ? undefined : this.#lane;
     if ("arrival" in command) {
-      if (lane === undefined) command.arrival(now());
-      lane?.onArrival(command.arrival);
-      lane?.retire();
+      if (busyLane === undefined) command.arrival(now());
+      else busyLane.onArrival(command.arrival);
       return true;
     }
-    if (lane !== undefined) return false;
-    const pending = command.step()?.then(() => {
-      this.#inStep = false;
-      this.advance();
-    });
-    this.#inStep = pending !== undefined;
+    if (busyLane !== undefined) return false;
+    const pending = command.step();
+    if (pending !== undefined) this.#pauseFor(pending);
     return true;
   }
 
@@ -96,5 +104,13 @@ export class CommandQueue implements PoolClient {
     }
     this.#pool.post(this.#lane, job);
     return true;
+  }
+
+  #pauseFor(promise: Promise<void>): void {
+    this.#paused = true;
+    void promise.then(() => {
+      this.#paused = false;
+      this.advance();
+    });
   }
 }

@@ -1,12 +1,12 @@
 // Work on arrays that only the calling thread can reach. It is written as generators, which may be paused at each yield.
 
-import type { Host } from "../host/host.ts";
+import type { BufferRows } from "@halyard/core/plugin";
+import { type Host, SLICE_MILLISECONDS } from "../host/host.ts";
 import { bytesOf, type CpuBlock } from "../memory/buffers.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
 
-/** A multiple of every pattern's length. */
-const PIECE_BYTES = 2 ** 20;
-const SLICE_MILLISECONDS = 1;
+/** How much is moved with no pause. A multiple of every pattern's length. */
+export const PIECE_BYTES = 2 ** 20;
 
 /** Work that can be paused. */
 export type HostWork = Iterable<void>;
@@ -32,6 +32,27 @@ export function* copying(memory: DeviceMemory, source: Bytes, destination: Bytes
     const backwards = from.buffer === to.buffer && from.byteOffset < to.byteOffset;
     const start = (backwards ? pieces - 1 - piece : piece) * PIECE_BYTES;
     memory.copyBytes(from.subarray(start, start + PIECE_BYTES), to.subarray(start, start + PIECE_BYTES));
+  }
+}
+
+type Rows = Omit<BufferRows, "block"> & { readonly block: CpuBlock };
+
+/** Copies `rows` rows of `rowBytes` bytes. */
+export function* copyingRows(
+  memory: DeviceMemory,
+  source: Rows,
+  destination: Rows,
+  rowBytes: number,
+  rows: number,
+): HostWork {
+  const rowOf = ({ block, rowPitch }: Rows, row: number): CpuBlock => ({
+    handle: block.handle,
+    byteOffset: block.byteOffset + row * rowPitch,
+    byteLength: rowBytes,
+  });
+  for (let row = 0; row < rows; row++) {
+    if (row > 0) yield;
+    yield* copying(memory, rowOf(source, row), rowOf(destination, row), rowBytes);
   }
 }
 

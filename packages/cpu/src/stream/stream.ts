@@ -6,12 +6,19 @@ import type { Pool } from "../pool/pool.ts";
 import type { Routine } from "../routines/routine.ts";
 import { CommandQueue } from "./command-queue.ts";
 import { CpuEvent } from "./event.ts";
-import { type Bytes, copying, filling, type HostWork, runInSlices, viewOf } from "./host-work.ts";
+import {
+  type Bytes,
+  copying,
+  copyingRows,
+  filling,
+  type HostWork,
+  PIECE_BYTES,
+  runInSlices,
+  viewOf,
+} from "./host-work.ts";
 import type { Snapshots } from "./snapshots.ts";
 import { Staging } from "./staging.ts";
 
-/** A transfer up to this length is over too soon to be worth slicing. */
-const SHORT_TRANSFER_BYTES = 2 ** 20;
 const NO_LENGTHS: readonly number[] = [];
 
 /** A compiled kernel. */
@@ -46,7 +53,7 @@ export class CpuStream implements StreamImpl<CpuTypes> {
 
   constructor(context: StreamContext) {
     this.#context = context;
-    this.#queue = new CommandQueue(context.pool);
+    this.#queue = new CommandQueue(context.host, context.pool);
   }
 
   get idle(): boolean {
@@ -54,10 +61,9 @@ export class CpuStream implements StreamImpl<CpuTypes> {
   }
 
   write(destination: CpuBlock, data: Uint8Array, { stable }: { readonly stable: boolean }): Outcome {
-    const { memory } = this.#context;
-    if (stable) return this.#transfer(data, destination);
+    const { memory, snapshots } = this.#context;
+    if (stable) return this.#transfer(data, destination, destination.byteLength);
     if (this.#queue.poll()) return memory.copyBytes(data, bytesOf(destination));
-    const { snapshots } = this.#context;
     const snapshot = snapshots.take(data);
     const outcome = this.copy(snapshot, destination);
     this.#queue.push({ arrival: () => snapshots.release(snapshot) });
@@ -117,9 +123,9 @@ export class CpuStream implements StreamImpl<CpuTypes> {
     this.#queue.pushJob({ routine, launch: { grid, addresses, byteLengths: NO_LENGTHS, scalars }, onError: undefined });
   }
 
-  #transfer(source: Bytes, destination: Bytes, byteLength = destination.byteLength): Outcome {
+  #transfer(source: Bytes, destination: Bytes, byteLength: number): Outcome {
     const { memory } = this.#context;
-    if (byteLength > SHORT_TRANSFER_BYTES || !this.#queue.poll()) {
+    if (byteLength > PIECE_BYTES || !this.#queue.poll()) {
       return this.#onHost(copying(memory, source, destination, byteLength));
     }
     return memory.copyBytes(viewOf(source), viewOf(destination));
@@ -175,22 +181,4 @@ function patternWord(pattern: Uint8Array, byteOffset: number): number {
   let word = 0;
   for (let byte = 3; byte >= 0; byte--) word = (word << 8) | (pattern[(byteOffset + byte) % pattern.length] as number);
   return word;
-}
-
-function* copyingRows(
-  memory: DeviceMemory,
-  source: BufferRows<CpuTypes>,
-  destination: BufferRows<CpuTypes>,
-  rowBytes: number,
-  rows: number,
-): HostWork {
-  const rowOf = ({ block, rowPitch }: BufferRows<CpuTypes>, row: number): CpuBlock => ({
-    handle: block.handle,
-    byteOffset: block.byteOffset + row * rowPitch,
-    byteLength: rowBytes,
-  });
-  for (let row = 0; row < rows; row++) {
-    if (row > 0) yield;
-    yield* copying(memory, rowOf(source, row), rowOf(destination, row), rowBytes);
-  }
 }
