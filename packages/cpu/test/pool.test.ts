@@ -3,7 +3,7 @@ import { nativeKernel, output } from "@halyard/core/kernel";
 import "@halyard/cpu";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { addOne, occupy } from "./kernels.ts";
 
 const PATIENCE = { timeout: 30_000 };
@@ -147,18 +147,19 @@ test.each([
   ["on a worker", 2 ** 20, true],
 ])("a trap %s loses the device, and names the kernel", async (_, size, onWorker) => {
   const device = await open();
-  // A faulty allocator, whose blocks lie past the end of the memory, is the one way to make generated code trap.
-  const allocator = {
-    name: "faulty",
-    allocate: (...request) => ({ ...device.allocator.allocate(...request), byteOffset: 2 ** 31 }),
-    deallocate() {},
-    owns: () => true,
-    trim() {},
-  };
+  // Generated code cannot trap, so a test double stands in for it: a module whose `run` is `unreachable`.
+  const trapping = new WebAssembly.Module(
+    Buffer.from("0061736d01000000 010401600000 03020100 0707010372756e0000 0a05010300000b".replaceAll(" ", ""), "hex"),
+  );
+  vi.spyOn(WebAssembly, "Module").mockImplementationOnce(new Proxy(class {}, { construct: () => trapping }));
+  onTestFinished(() => void vi.restoreAllMocks());
   if (onWorker) occupy(device.stream).release();
-  const y = device.allocate(4 * size, { allocator });
+  const y = device.allocate(4 * size);
   device.stream.launch(addOne, [size], { y });
-  const lost = { code: "DEVICE_LOST", message: expect.stringMatching(/kernel "addOne" trapped .* out of bounds/) };
+  const lost = {
+    code: "DEVICE_LOST",
+    message: expect.stringMatching(/kernel "addOne" trapped with RuntimeError: unreachable/),
+  };
   await expect(device.stream.synchronize()).rejects.toMatchObject(lost);
   expect(await device.lost).toMatchObject(lost);
 });
