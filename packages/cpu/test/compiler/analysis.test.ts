@@ -45,6 +45,13 @@ describe("traversals", () => {
     expect(analyse(copy, [20, 3]).traversal).toMatchObject({ columnAxis: 0, rowAxis: 1, steps: [{ rows: 3 }, {}] });
   });
 
+  test("a loop in which each lane walks a row of its own takes fewer lanes", () => {
+    const columnsOf = (read) =>
+      analyse(({ x, y }, [i, j]) => loop(0, 9, (k) => y.set([i, j], y.at(i, j).add(read(x, j, k))))).traversal.steps[0]
+        .columns;
+    expect(columnsOf((x, j, k) => x.at(j, k))).toBeLessThan(columnsOf((x, j, k) => x.at(k, j)));
+  });
+
   test("rows share heavy work that depends on the column alone", () => {
     const { traversal } = analyse(({ x, y }, [i, j]) => y.set([i, j], x.at(0, j).sin().mul(x.at(i, j))));
     expect(traversal.steps[0].rows).toBe(4);

@@ -1,6 +1,6 @@
 // How a kernel walks its grid. Whatever the rank, the grid is seen as planes of rows of columns.
 
-import type { IrStatement, KernelProgram } from "@halyard/core/plugin";
+import type { IrStatement, IrValue, KernelProgram } from "@halyard/core/plugin";
 import { straightCost } from "../analysis/cost.ts";
 import { findDivergence } from "../analysis/divergence.ts";
 import { flatten, isAccess } from "../analysis/statements.ts";
@@ -57,7 +57,13 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
   const last = gridRank - 1;
   const statements = flatten(block);
   const cost = straightCost(statements);
-  const vectors = cost < LIGHT_POINT ? 4 : cost < HEAVY_POINT ? 2 : 1;
+  const strideAcross = stridesAlong(statements, last);
+  const jumps = (index: IrValue) => !(Math.abs(strideAcross(index)) <= DENSE_STRIDE);
+  // In a loop, each lane of a jumping access keeps a cache line busy, and a set of the cache holds only eight.
+  const crowdsCache = statements.some(
+    (statement) => statement.op === "loop" && indicesOf(flatten(statement.body)).some(jumps),
+  );
+  const vectors = cost < LIGHT_POINT && !crowdsCache ? 4 : cost < HEAVY_POINT ? 2 : 1;
   if (gridRank === 1) return along(0, 1, 1, vectors);
 
   // A last axis such as a pixel's channels cannot fill a vector. Taken whole in one step, its stores can be merged.
@@ -69,7 +75,10 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
 
   // A transposing access wants tiles. Rows a power of two apart evict each other from the cache, so where the code
   // stays small, a step is as tall as a cache line is long.
-  const denseAxis = findTransposedAxis(statements, last);
+  const jumping = indicesOf(statements).filter(jumps);
+  const denseAxis = [last - 1, last - 2].find(
+    (axis) => axis >= 0 && jumping.map(stridesAlong(statements, axis)).includes(1),
+  );
   if (denseAxis !== undefined) return along(last, denseAxis, cost < TRIVIAL_POINT ? 16 : 4, 1, [8, 32]);
 
   // The rows of a step share what depends on the column alone.
@@ -79,10 +88,6 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
   return sharable > cost / 5 ? along(last, last - 1, 4, vectors / 2) : along(last, last - 1, 1, vectors);
 }
 
-/** An axis along which some access is consecutive, although it jumps along the last. */
-function findTransposedAxis(statements: readonly IrStatement[], last: number): number | undefined {
-  const strideAcross = stridesAlong(statements, last);
-  const indices = statements.filter(isAccess).map(({ operands: [index] }) => index);
-  const jumping = indices.filter((index) => !(Math.abs(strideAcross(index)) <= DENSE_STRIDE));
-  return [last - 1, last - 2].find((axis) => axis >= 0 && jumping.map(stridesAlong(statements, axis)).includes(1));
+function indicesOf(statements: readonly IrStatement[]): IrValue[] {
+  return statements.filter(isAccess).map(({ operands: [index] }) => index);
 }
