@@ -158,7 +158,7 @@ test.each([
   device.stream.launch(addOne, [size], { y });
   const lost = {
     code: "DEVICE_LOST",
-    message: expect.stringMatching(/kernel "addOne" trapped with RuntimeError: unreachable/),
+    message: expect.stringMatching(/kernel "addOne" trapped \(unreachable/),
   };
   await expect(device.stream.synchronize()).rejects.toMatchObject(lost);
   expect(await device.lost).toMatchObject(lost);

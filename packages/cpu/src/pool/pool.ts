@@ -161,7 +161,7 @@ export class Pool implements ThreadListener {
   #fail({ routine, onError }: Job, error: unknown): void {
     if (onError) onError(error);
     // Generated code cannot trap by design, so after a trap nothing in the memory can be trusted.
-    else this.#lose(`${routine.name} trapped with ${error}`, error);
+    else this.#lose(`${routine.name} trapped (${(error as Error).message})`, error);
   }
 
   #lose(reason: string, cause: unknown): void {

@@ -28,9 +28,9 @@ export class CommandQueue implements PoolClient {
     this.#pool = pool;
   }
 
-  /** Whether every command is known to have finished. */
+  /** Whether every command is known to have finished. On a lost device, none is. */
   get idle(): boolean {
-    return this.#lane === undefined && !this.#paused && this.#backlog.length === 0;
+    return this.#lane === undefined && !this.#paused && this.#backlog.length === 0 && !this.#pool.isStopped;
   }
 
   /** As `idle`, after a look at the crew's progress. */
