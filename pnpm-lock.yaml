@@ -161,6 +161,25 @@ importers:
         specifier: ^3.3.6
         version: 3.3.6
 
+  packages/soak:
+    dependencies:
+      '@halyard/core':
+        specifier: workspace:*
+        version: link:../core
+      '@halyard/cpu':
+        specifier: workspace:*
+        version: link:../cpu
+      '@halyard/cuda-native':
+        specifier: workspace:*
+        version: link:../cuda-native
+      '@halyard/webgpu':
+        specifier: workspace:*
+        version: link:../webgpu
+    devDependencies:
+      '@halyard/conformance':
+        specifier: workspace:*
+        version: link:../conformance
+
   packages/webgpu:
     dependencies:
       webgpu:

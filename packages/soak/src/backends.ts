@@ -1,0 +1,3 @@
+import "@halyard/cpu";
+import "@halyard/cuda-native";
+import "@halyard/webgpu";

@@ -1,0 +1,56 @@
+import { type Device, openDevice } from "@halyard/core";
+import { check, equal, Random, RandomProgram, sleep } from "../kit.ts";
+import { megabytes, type Scenario, type Trial } from "../scenario.ts";
+
+const STEPS = 20;
+/** Caches fill and code is compiled in the first steps. */
+const WARM_STEPS = 5;
+/** A leak of 20 bytes for each of a million commands is past the first; the second allows for the system's allocator. */
+const ALLOWED_GROWTH = { heapUsed: 8e6, rss: 64e6, reservedBytes: 4e6 };
+
+async function settledMemory(devices: readonly Device[]): Promise<typeof ALLOWED_GROWTH> {
+  // Finalizers run between the two collections, and what they let go is freed by the second.
+  for (let round = 0; round < 2; round++) {
+    gc?.();
+    await sleep(10);
+  }
+  const reservedBytes = devices.reduce((sum, device) => sum + device.memoryStats().reservedBytes, 0);
+  return { ...process.memoryUsage(), reservedBytes };
+}
+
+async function followModel(trial: Trial, devices: Device[], commands: number, failures: boolean): Promise<string> {
+  const perStep = Math.ceil((commands * trial.scale) / STEPS);
+  using program = new RandomProgram({ devices, streams: 8, random: new Random(trial.seed), failures });
+  let warm = await settledMemory(devices);
+  for (let step = 1; step <= STEPS; step++) {
+    await program.run(perStep);
+    if (step === WARM_STEPS) warm = await settledMemory(devices);
+    trial.progress(`${step * perStep} commands`);
+  }
+  const last = await settledMemory(devices);
+  const growths = (["heapUsed", "rss", "reservedBytes"] as const).map((measure) => {
+    const text = `${measure} ${megabytes(warm[measure])} to ${megabytes(last[measure])}`;
+    check(last[measure] - warm[measure] <= ALLOWED_GROWTH[measure], `memory stays flat, but it went from ${text}`);
+    return text;
+  });
+  program[Symbol.dispose]();
+  for (const device of devices) {
+    await device.synchronize();
+    device.trim();
+    equal(device.memoryStats().reservedBytes, 0, "reservedBytes at the end");
+  }
+  return `${STEPS * perStep} commands; ${growths.join(", ")}`;
+}
+
+/** A million mixed commands over 8 streams follow the sequential model, in flat memory. */
+export const commands: Scenario = async (trial) => {
+  await using device = await openDevice(trial.device);
+  return await followModel(trial, [device], 1_000_000, false);
+};
+
+/** The same between this device and a cpu, with commands that fail in the background. */
+export const failures: Scenario = async (trial) => {
+  await using device = await openDevice(trial.device);
+  await using cpu = await openDevice("cpu");
+  return await followModel(trial, [device, cpu], 100_000, true);
+};
