@@ -1,3 +1,4 @@
+import { checkFunction, checkOptions, invalid } from "../errors/checks.ts";
 import type { KernelProgram } from "../kernel/ir/program.ts";
 import type { Dialect } from "./dialect.ts";
 import { findUses } from "./inlining.ts";
@@ -15,6 +16,12 @@ export interface PrintedKernel {
 
 /** Prints a kernel in a C-like language. The same program and dialect always give the same text. */
 export function printKernel(program: KernelProgram, dialect: Dialect): PrintedKernel {
+  if (!Array.isArray(program?.body)) throw invalid("program", "a KernelProgram, as `compile` gets it", program);
+  const { types, entryPoint, atomicAdd } = checkOptions(dialect, "dialect");
+  if (typeof types !== "object") throw invalid("dialect.types", "an object", types);
+  checkFunction(entryPoint, "dialect.entryPoint");
+  checkFunction(atomicAdd, "dialect.atomicAdd");
+
   const writer = new SourceWriter(dialect);
   const statements = new StatementPrinter(writer, findUses(program));
   const [uniforms = "", body = ""] = [program.uniforms, program.body].map((block) => {
@@ -23,6 +30,7 @@ export function printKernel(program: KernelProgram, dialect: Dialect): PrintedKe
   });
   const name = entryPointName(program.name);
   const indices = Array.from({ length: program.gridRank }, (_, axis) => gridIndexName(axis));
-  const entryPoint = dialect.entryPoint({ program, name, indices, uniforms, body }, writer);
-  return { source: indent([dialect.preamble ?? "", ...writer.helpers(), entryPoint].join("\n\n")), entryPoint: name };
+  const definition = dialect.entryPoint({ program, name, indices, uniforms, body }, writer);
+  if (typeof definition !== "string") throw invalid("what dialect.entryPoint gives", "a string", definition);
+  return { source: indent([dialect.preamble ?? "", ...writer.helpers(), definition].join("\n\n")), entryPoint: name };
 }

@@ -94,3 +94,12 @@ test("what a dialect cannot print is UNSUPPORTED, by name", () => {
   const withoutImages = { ...PLAIN_C, loadPixel: undefined };
   expect(() => printKernel(typicalProgram(KERNELS[2], RICH), withoutImages)).toThrow(/"source".*no loadPixel/);
 });
+
+test.each([
+  [KERNELS[0], PLAIN_C, /program must be a KernelProgram/],
+  [typicalProgram(KERNELS[0]), { ...PLAIN_C, types: undefined }, /dialect.types must be/],
+  [typicalProgram(KERNELS[0]), { types: {} }, /dialect.entryPoint must be/],
+  [typicalProgram(KERNELS[0]), { ...PLAIN_C, entryPoint: () => ["void f() {}"] }, /gives must be a string/],
+])("a wrong argument is named (%#)", (program, dialect, message) => {
+  expect(() => printKernel(program, dialect)).toThrow(message);
+});
