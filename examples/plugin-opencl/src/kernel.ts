@@ -46,6 +46,9 @@ export class Kernel implements KernelImpl {
   }
 }
 
+/** Builds take turns. A driver's compiler has a lock, and a queue for it would hold every thread that libuv has. */
+let lastBuild = Promise.resolve();
+
 export async function buildKernel(
   { context, device }: { context: Handle; device: Handle },
   { source, entryPoint }: PrintedKernel,
@@ -53,7 +56,9 @@ export async function buildKernel(
 ): Promise<Kernel> {
   const program = create("clCreateProgramWithSource", context, 1, [source], null);
   try {
-    await callOffLoop("clBuildProgram", program, 0, null, "-w", null, null).catch((cause) => {
+    const build = () => callOffLoop("clBuildProgram", program, 0, null, "-w", null, null);
+    lastBuild = lastBuild.then(build, build);
+    await lastBuild.catch((cause) => {
       throw new Error(textInfo("clGetProgramBuildInfo", program, device, CL.PROGRAM_BUILD_LOG), { cause });
     });
     return new Kernel(create("clCreateKernel", program, entryPoint), device, parameters);
