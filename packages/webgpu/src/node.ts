@@ -3,6 +3,7 @@
 import { isMainThread } from "node:worker_threads";
 import { HalyardError } from "@halyard/core";
 import { registerWebGpu } from "./platform.ts";
+import { plainlyLacksVulkan } from "./vulkan.ts";
 
 /** Dawn crashes once an instance is collected, so each is kept for good. */
 const instances: GPU[] = [];
@@ -26,6 +27,7 @@ const loadDawn = () =>
   });
 
 async function requestFromDawn(options: GPURequestAdapterOptions): Promise<GPUAdapter | null> {
+  if (plainlyLacksVulkan()) return null;
   const { create } = await loadDawn();
   for (let attempt = 0; attempt < MAX_INSTANCES; attempt++) {
     // Coarse timestamps protect a browser's user from pages, and only blur a program's own measurements.

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import { plainlyLacksVulkan } from "../src/vulkan.ts";
 import { runScript } from "./support/child.ts";
+
+const DAWN_IS_LOADED = `console.log(process.report.getReport().sharedObjects.some((path) => path.includes("dawn.node")))`;
 
 test.runIf(process.platform === "linux")("with no Vulkan driver, listDevices says what to install", async () => {
   const { exit, output } = await runScript(
@@ -17,8 +20,7 @@ test.runIf(process.platform === "linux")("with no Vulkan driver, listDevices say
 });
 
 test("importing loads no Dawn", async () => {
-  const script = `console.log(process.report.getReport().sharedObjects.some((path) => path.includes("dawn.node")))`;
-  expect(await runScript(script)).toEqual({ exit: 0, output: "false" });
+  expect(await runScript(DAWN_IS_LOADED)).toEqual({ exit: 0, output: "false" });
 });
 
 test("a runtime's own navigator.gpu comes before Dawn", async () => {
@@ -28,4 +30,8 @@ test("a runtime's own navigator.gpu comes before Dawn", async () => {
     Object.defineProperty(globalThis, "navigator", { value: { gpu } });
     console.log((await listDevices()).devices.length, asked);`;
   expect(await runScript(script)).toEqual({ exit: 0, output: "0 true" });
+});
+
+test.runIf(plainlyLacksVulkan())("on a machine with no trace of Vulkan, Dawn is not even loaded", async () => {
+  expect(await runScript(`await listDevices(); ${DAWN_IS_LOADED}`)).toEqual({ exit: 0, output: "false" });
 });
