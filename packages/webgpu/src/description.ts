@@ -5,17 +5,20 @@ import { roundDown } from "./memory/range.ts";
 const KERNEL_DTYPES = DTYPES.filter((dtype) => dtypeInfo(dtype).bits < 64);
 const SOFTWARE_RENDERERS = /swiftshader|llvmpipe|lavapipe|\bwarp\b|basic render/i;
 
+/** Whether the adapter runs on the processor. */
+export function isSoftware({ isFallbackAdapter, architecture, description }: GPUAdapterInfo): boolean {
+  return isFallbackAdapter || SOFTWARE_RENDERERS.test(`${architecture} ${description}`);
+}
+
 /** What an adapter or a device with these limits can do. */
 export function describe(info: GPUAdapterInfo, limits: GPUSupportedLimits): DeviceDescription {
-  const names = `${info.vendor} ${info.architecture}`.trim();
-  const description = info.description || names || "WebGPU adapter";
-  const software = info.isFallbackAdapter || SOFTWARE_RENDERERS.test(`${names} ${description}`);
+  const description = info.description || `${info.vendor} ${info.architecture}`.trim() || "WebGPU adapter";
   const maxBufferBytes = roundDown(limits.maxBufferSize, 4);
   // A binding starts on the alignment below its array, and kernels index it with an int32.
   const maxBindingBytes = roundDown(Math.min(limits.maxStorageBufferBindingSize, 2 ** 31), 8);
   return {
     description,
-    kind: software ? "software-gpu" : "gpu",
+    kind: isSoftware(info) ? "software-gpu" : "gpu",
     memoryKinds: ["device"],
     kernelDTypes: KERNEL_DTYPES,
     limits: {

@@ -59,11 +59,13 @@ export function arrayAccess(
   windowSlots: ReadonlySet<ArraySlot>,
 ): Pick<Dialect, "load" | "store" | "atomicAdd"> {
   const position = (array: ArraySlot, index: string, print: Printer) => print.infix(startOf(array, print), "+", index);
-  const element = (array: ArraySlot, index: string, print: Printer) => `${print.name(array)}[${position(array, index, print)}]`;
+  const element = (array: ArraySlot, index: string, print: Printer) =>
+    `${print.name(array)}[${position(array, index, print)}]`;
   return {
     load(array, index, print) {
       const atomic = atomics.has(array.index);
-      if (bitsOf(array) === 32) return atomic ? `atomicLoad(&${element(array, index, print)})` : element(array, index, print);
+      if (bitsOf(array) === 32)
+        return atomic ? `atomicLoad(&${element(array, index, print)})` : element(array, index, print);
       const helper = windowSlots.has(array) ? loadWindow(array, print) : loadPacked(array, atomic, print);
       return print.call(helper, position(array, index, print));
     },

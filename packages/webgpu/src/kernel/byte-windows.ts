@@ -61,7 +61,8 @@ export function shareByteWindows(program: KernelProgram): { program: KernelProgr
     const windows = findWindows(block);
     const result: IrStatement[] = [];
     const emit = (value: IrValue) => result[result.push(value) - 1] as IrValue;
-    const constant = (value: number, type: "int32" | "bool" = "int32") => emit({ op: "constant", type, operands: [], value });
+    const constant = (value: number, type: "int32" | "bool" = "int32") =>
+      emit({ op: "constant", type, operands: [], value });
     const apply = (op: "add" | "and" | "shl" | "shr", left: IrValue, right: number) =>
       right === 0 ? left : emit({ op, type: "int32", operands: [left, constant(right)] });
 
@@ -78,7 +79,9 @@ export function shareByteWindows(program: KernelProgram): { program: KernelProgr
           ? apply("shr", apply("shl", window.loaded, 24 - lowestBit), 24)
           : apply("and", apply("shr", window.loaded, lowestBit), 255);
       const guard = copyOf(load.operands[1]);
-      return guard.op === "constant" && guard.value ? byte : emit({ op: "select", type: "int32", operands: [guard, byte, constant(0)] });
+      return guard.op === "constant" && guard.value
+        ? byte
+        : emit({ op: "select", type: "int32", operands: [guard, byte, constant(0)] });
     }
 
     for (const statement of block) {

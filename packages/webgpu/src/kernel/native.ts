@@ -59,7 +59,7 @@ export function nativeShader(program: NativeProgram): Shader {
 @compute @workgroup_size(${sides.join(", ")})
 fn halyard_main(@builtin(workgroup_id) in_dispatch: vec3u, @builtin(local_invocation_id) local: vec3u) {
   let group = args.launch.first_group + in_dispatch;
-  main(group * args.launch.tile + local, local, group);
+  main(group * args.launch.group_size + local, local, group);
 }`,
     workgroupSize: sides,
     members: [

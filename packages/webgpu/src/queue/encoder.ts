@@ -1,7 +1,8 @@
+import { isSoftware } from "../description.ts";
 import { BufferUsage, MEMORY_USAGE } from "../flags.ts";
 import { BufferPool } from "../memory/buffer-pool.ts";
 import { type Range, roundUp } from "../memory/range.ts";
-import { LAUNCH_WORDS, tileFor, writeLaunch, xyzOf } from "../shader/geometry.ts";
+import { LAUNCH_WORDS, tilingOf, writeLaunch } from "../shader/geometry.ts";
 import { createPipeline, type Pipeline, type Shader } from "../shader/pipeline.ts";
 import { BindGroups, type Binding } from "./bind-groups.ts";
 
@@ -9,6 +10,8 @@ import { BindGroups, type Binding } from "./bind-groups.ts";
 const PARCEL_BYTES = 1 << 18;
 /** Room for the uniforms of the dispatches that move staged bytes on, which must share their submission. */
 const STAGING_MARGIN_BYTES = 1 << 10;
+/** Several times what the largest GPU runs at once. A software adapter has few threads, and pays for each group. */
+const GROUPS_TO_FILL_A_GPU = 1 << 14;
 
 /** Turns commands into WebGPU calls. It is used only inside the queue's error scopes. */
 export class Encoder {
@@ -17,6 +20,7 @@ export class Encoder {
   readonly bindingAlignment: number;
   readonly bindGroups: BindGroups;
   readonly #uniformAlignment: number;
+  readonly #minGroups: number;
   readonly #maxGroups: number;
   readonly #scratch: BufferPool;
   #onDemand = new WeakMap<Shader, Pipeline>();
@@ -33,6 +37,7 @@ export class Encoder {
     this.bindingAlignment = limits.minStorageBufferOffsetAlignment;
     this.bindGroups = new BindGroups(device);
     this.#uniformAlignment = limits.minUniformBufferOffsetAlignment;
+    this.#minGroups = isSoftware(device.adapterInfo) ? 1 : GROUPS_TO_FILL_A_GPU;
     this.#maxGroups = limits.maxComputeWorkgroupsPerDimension;
     this.#scratch = new BufferPool(device, "halyard scratch", MEMORY_USAGE);
   }
@@ -54,18 +59,15 @@ export class Encoder {
 
   /** Runs a shader over `grid`, in as many dispatches as that takes. `words` are its `args`. */
   dispatch(pipeline: Pipeline, grid: readonly number[], bindings: readonly Binding[], words: ArrayLike<number>): void {
-    const size = xyzOf(grid);
-    const tile = pipeline.workgroupSize ?? tileFor(size);
-    const groupsX = Math.ceil(size[0] / tile[0]);
-    const groupsY = Math.ceil(size[1] / tile[1]);
-    const groupsZ = Math.ceil(size[2] / tile[2]);
+    const tiling = tilingOf(grid, pipeline.workgroupSize, pipeline.brief ? this.#minGroups : Number.POSITIVE_INFINITY);
+    const [groupsX, groupsY, groupsZ] = tiling.groups;
     const bindGroup = this.bindGroups.get(pipeline, this.#parcel, bindings);
     const most = this.#maxGroups;
     for (let z = 0; z < groupsZ; z += most) {
       for (let y = 0; y < groupsY; y += most) {
         for (let x = 0; x < groupsX; x += most) {
           const byteOffset = this.#claim(pipeline.uniformBytes, 0);
-          writeLaunch(this.#parcelWords, byteOffset / 4, [x, y, z], size, tile);
+          writeLaunch(this.#parcelWords, byteOffset / 4, [x, y, z], tiling);
           this.#parcelWords.set(words, byteOffset / 4 + LAUNCH_WORDS);
           const pass = this.#passFor(pipeline);
           pass.setBindGroup(0, bindGroup, [byteOffset]);

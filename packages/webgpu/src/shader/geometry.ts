@@ -9,13 +9,20 @@ export type Xyz = readonly [x: number, y: number, z: number];
 export const TILE_POINTS = 64;
 /** Below this, neighbouring points no longer fill a memory transaction. */
 const MIN_TILE_WIDTH = 8;
+/** By now, starting a lane costs little beside its points. */
+const MAX_TILES_PER_GROUP = 16;
 
-export function xyzOf(grid: readonly number[]): Xyz {
-  return [grid.at(-1) ?? 1, grid.at(-2) ?? 1, grid.at(-3) ?? 1];
+/** How workgroups cover a grid. A group lays its lanes over one tile, then over the next along `axis`. */
+export interface Tiling {
+  readonly size: Xyz;
+  readonly tile: Xyz;
+  readonly axis: 0 | 1 | 2;
+  readonly tilesPerGroup: number;
+  readonly groups: Xyz;
 }
 
-/** The shape in which a workgroup's points cover the grid: as wide as leaves few of them outside it. */
-export function tileFor([width, height, depth]: Xyz): Xyz {
+/** The shape of a workgroup's lanes: as wide as leaves few of them outside the grid. */
+function tileFor([width, height, depth]: Xyz): Xyz {
   if (height * depth === 1) return [TILE_POINTS, 1, 1];
   let x = Math.min(powerOfTwoFrom(width), TILE_POINTS);
   const wasteful = () => Math.ceil(width / x) * x > width * 1.125;
@@ -24,42 +31,60 @@ export function tileFor([width, height, depth]: Xyz): Xyz {
   return [x, y, TILE_POINTS / (x * y)];
 }
 
+/** Gives each workgroup several tiles, as far as that leaves `minGroups` of them. */
+export function tilingOf(grid: readonly number[], workgroupSize: Xyz | undefined, minGroups: number): Tiling {
+  const size = [grid.at(-1) ?? 1, grid.at(-2) ?? 1, grid.at(-3) ?? 1] as const;
+  const tile = workgroupSize ?? tileFor(size);
+  const [x, y, z] = [Math.ceil(size[0] / tile[0]), Math.ceil(size[1] / tile[1]), Math.ceil(size[2] / tile[2])];
+  const axis = x >= y && x >= z ? 0 : y >= z ? 1 : 2;
+  const tilesPerGroup = Math.max(1, Math.min(MAX_TILES_PER_GROUP, Math.floor((x * y * z) / minGroups)));
+  const groups: [number, number, number] = [x, y, z];
+  groups[axis] = Math.ceil(groups[axis] / tilesPerGroup);
+  return { size, tile, axis, tilesPerGroup, groups };
+}
+
 /** The first member of every shader's `args`. */
 export const LAUNCH_STRUCT = `struct Launch {
   first_group: vec3u,
   size: vec3u,
+  group_size: vec3u,
   tile: vec3u,
   inverse_tile_strides: vec3u,
+  step: vec3u,
 }`;
-export const LAUNCH_WORDS = 16;
+export const LAUNCH_WORDS = 24;
 
 /** Writes a `Launch`, for a dispatch that starts at `firstGroup`. */
-export function writeLaunch(words: Uint32Array, start: number, firstGroup: Xyz, size: Xyz, tile: Xyz): void {
+export function writeLaunch(words: Uint32Array, start: number, firstGroup: Xyz, tiling: Tiling): void {
   for (let axis = 0, stride = 1; axis < 3; axis++) {
-    const side = tile[axis] as number;
+    const side = tiling.tile[axis] as number;
     words[start + axis] = firstGroup[axis] as number;
-    words[start + 4 + axis] = size[axis] as number;
-    words[start + 8 + axis] = side;
-    words[start + 12 + axis] = 256 / stride;
+    words[start + 4 + axis] = tiling.size[axis] as number;
+    words[start + 8 + axis] = axis === tiling.axis ? side * tiling.tilesPerGroup : side;
+    words[start + 12 + axis] = side;
+    words[start + 16 + axis] = 256 / stride;
+    words[start + 20 + axis] = axis === tiling.axis ? side : 0;
     stride *= side;
   }
 }
 
 /**
- * An entry point that runs `body` for each `point` of a grid of `rank` dimensions. The tile's shape is a uniform, so
- * that one pipeline suits every grid; its sides are powers of two, so that no lane divides.
+ * An entry point that runs `setUp` once in each lane, and `body` for each `point` of a grid of `rank` dimensions: a u32
+ * for one, else a vec3u. The tiling is uniform data, so that one pipeline suits every grid, and no lane divides.
  */
-export function gridEntryPoint(name: string, rank: number, body: string): string {
-  const locate =
-    rank === 1
-      ? `let point = vec3u((args.launch.first_group.x + group.x) * ${TILE_POINTS}u + lane, 0u, 0u);
-  if (point.x >= args.launch.size.x) { return; }`
-      : `let in_tile = ((lane * args.launch.inverse_tile_strides) >> vec3u(8u)) & (args.launch.tile - 1u);
-  let point = (args.launch.first_group + group) * args.launch.tile + in_tile;
-  if (any(point >= args.launch.size)) { return; }`;
+export function gridEntryPoint(name: string, rank: number, body: string, setUp = ""): string {
+  const x = rank === 1 ? ".x" : "";
+  const inTile =
+    rank === 1 ? "lane" : "((lane * args.launch.inverse_tile_strides) >> vec3u(8u)) & (args.launch.tile - 1u)";
   return `@compute @workgroup_size(${TILE_POINTS})
 fn ${name}(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-  ${locate}
+  let in_tile = ${inTile};
+  let corner = (args.launch.first_group${x} + group${x}) * args.launch.group_size${x};
+  let limit = min(corner + args.launch.group_size${x}, args.launch.size${x});
+  let stride = args.launch.step${x};
+${setUp}
+  for (var point = corner + in_tile; ${rank === 1 ? "point < limit" : "all(point < limit)"}; point += stride) {
 ${body}
+  }
 }`;
 }

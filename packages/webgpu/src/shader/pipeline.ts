@@ -20,14 +20,15 @@ export interface Shader {
   readonly variables: readonly ShaderVariable[];
   /** Where the code fixes the shape of its workgroups. Otherwise it has a `gridEntryPoint`. */
   readonly workgroupSize?: Xyz;
+  /** Each point takes so little time that a lane may do several. Needs a `gridEntryPoint`. */
+  readonly brief?: boolean;
 }
 
 /** A compiled shader. */
-export interface Pipeline {
+export interface Pipeline extends Pick<Shader, "workgroupSize" | "brief"> {
   readonly native: GPUComputePipeline;
   readonly layout: GPUBindGroupLayout;
   readonly uniformBytes: number;
-  readonly workgroupSize: Xyz | undefined;
 }
 
 function declare(variable: ShaderVariable): string {
@@ -53,7 +54,7 @@ export function moduleText({ code, members, variables }: Shader): string {
 
 /** All of a pipeline but the compiled code, and the descriptor that compiles it. */
 function prepare(device: GPUDevice, shader: Shader) {
-  const { label, members, variables, workgroupSize } = shader;
+  const { label, members, variables, workgroupSize, brief } = shader;
   const uniformBytes = roundUp((LAUNCH_WORDS + members.length) * 4, 16);
   const uniforms = { buffer: { hasDynamicOffset: true, minBindingSize: uniformBytes } };
   const entries = [uniforms, ...variables.map(layoutOf)];
@@ -65,7 +66,7 @@ function prepare(device: GPUDevice, shader: Shader) {
     layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
     compute: { module: device.createShaderModule({ label, code: moduleText(shader) }) },
   };
-  return { descriptor, parts: { layout, uniformBytes, workgroupSize } };
+  return { descriptor, parts: { layout, uniformBytes, workgroupSize, brief } };
 }
 
 /** Compiles a shader that is known to be right, in the middle of a batch. */

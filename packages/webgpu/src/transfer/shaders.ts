@@ -21,6 +21,7 @@ const DESTINATION = { name: "destination", element: "u32", writable: true };
 /** Copies rows of bytes, over a grid of [rows, words]. No two rows of the destination may share a word. */
 export const COPY_ROWS: Shader = {
   label: "halyard copy",
+  brief: true,
   members: ["source_start", "source_pitch", "destination_start", "destination_pitch", "row_bytes"].map(
     (m) => `${m}: u32`,
   ),
@@ -43,12 +44,13 @@ export const COPY_ROWS: Shader = {
 /** Fills bytes with two words in turn, over a grid of [words]. */
 export const FILL: Shader = {
   label: "halyard fill",
+  brief: true,
   members: ["start", "end", "first_value", "second_value"].map((member) => `${member}: u32`),
   variables: [DESTINATION],
   code: `${gridEntryPoint(
     "halyard_fill",
     1,
-    `  let value = select(args.first_value, args.second_value, (point.x & 1u) == 1u);
-  store_bytes(args.start / 4u + point.x, value, args.start, args.end);`,
+    `  let value = select(args.first_value, args.second_value, (point & 1u) == 1u);
+  store_bytes(args.start / 4u + point, value, args.start, args.end);`,
   )}\n\n${STORE_BYTES}`,
 };

@@ -1,8 +1,7 @@
-fn load_a0_pixels(index: i32) -> i32 {
-  let position = u32(args.a0_pixels_start + index);
-  let word = &a0_pixels[position / 4u];
-  let shift = position % 4u * 8u;
-  return i32((*word >> shift) & 255u);
+fn load_a0_pixels(position: i32) -> i32 {
+  let word = u32(position) >> 2u;
+  let shift = (u32(position) & 3u) << 3u;
+  return i32((a0_pixels[word] >> shift) & 255u);
 }
 
 fn bounded_tanh(x: f32) -> f32 {
@@ -12,15 +11,21 @@ fn bounded_tanh(x: f32) -> f32 {
 @compute @workgroup_size(64)
 fn halyard_brighten(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let in_tile = ((lane * args.launch.inverse_tile_strides) >> vec3u(8u)) & (args.launch.tile - 1u);
-  let point = (args.launch.first_group + group) * args.launch.tile + in_tile;
-  if (any(point >= args.launch.size)) { return; }
-  let i0 = i32(point.y);
-  let i1 = i32(point.x);
+  let corner = (args.launch.first_group + group) * args.launch.group_size;
+  let limit = min(corner + args.launch.group_size, args.launch.size);
+  let stride = args.launch.step;
+  let a0_pixels_start = args.a0_pixels_start;
+  let a1_bright_start = args.a1_bright_start;
   let s0_gain = args.s0_gain;
   let s1_pixels_stride0 = args.s1_pixels_stride0;
   let s2_bright_stride0 = args.s2_bright_stride0;
 
-  a1_bright[args.a1_bright_start + (i0 * s2_bright_stride0 + i1)] = bounded_tanh(f32(load_a0_pixels(i0 * s1_pixels_stride0 + i1)) * s0_gain);
+  for (var point = corner + in_tile; all(point < limit); point += stride) {
+    let i0 = i32(point.y);
+    let i1 = i32(point.x);
+    let v0: f32 = f32(load_a0_pixels(a0_pixels_start + (i0 * s1_pixels_stride0 + i1))) * s0_gain;
+    a1_bright[a1_bright_start + (i0 * s2_bright_stride0 + i1)] = bounded_tanh(v0);
+  }
 }
 
 @group(0) @binding(0) var<uniform> args: Arguments;
@@ -39,6 +44,8 @@ struct Arguments {
 struct Launch {
   first_group: vec3u,
   size: vec3u,
+  group_size: vec3u,
   tile: vec3u,
   inverse_tile_strides: vec3u,
+  step: vec3u,
 }

@@ -106,3 +106,25 @@ test("the longest array binds at any offset, and core's own operations go past i
   ]);
   expect(await narrow.toArray()).toEqual(expected);
 });
+
+test.each(["int8", "uint8"])("neighbouring %s loads share words, at any offset and past either end", async (dtype) => {
+  const offsets = [-2, -1, 0, 1, 2, 4, 5, 9];
+  const gather = kernel({ bytes: input(dtype), near: output("int32", 2) }, ({ bytes, near }, [i]) => {
+    for (const [n, offset] of offsets.entries()) near.set([i, n], bytes.at(i.add(offset)));
+  });
+  const device = await open();
+  expect((await device.prepare(gather)).native.source.match(/= load_four_/g)).toHaveLength(2);
+  const all = Tensor.from(
+    Uint8Array.from({ length: 16 }, (_, i) => 37 * i + 1),
+    { device },
+  ).buffer;
+  for (const start of [0, 1, 2, 3]) {
+    const bytes = Tensor.fromBuffer(all.subBuffer(start), { dtype, shape: [16 - start] });
+    const near = Tensor.empty([20, offsets.length], { device, dtype: "int32" });
+    device.stream.launch(gather, [20], { bytes, near });
+    const values = await bytes.read();
+    expect(await near.toArray()).toEqual(
+      Array.from({ length: 20 }, (_, i) => offsets.map((offset) => values[i + offset] ?? 0)),
+    );
+  }
+});
