@@ -113,6 +113,8 @@ export class Expressions {
     const { random } = this;
     const value = this.pick(type);
     if (random.chance(0.15)) return value[random.pick(["neg", "abs", "not"] as const)]();
+    // Compilers have their own code for these constants.
+    if (random.chance(0.2)) return value[random.pick(["div", "rem", "mul"] as const)](random.pick([2, 3, 4, 10, 16]));
     if (random.chance(0.85)) return value[random.pick(ARITHMETIC)](this.#operand(type));
     const width = type.slice(-2);
     const source = this.pick(random.pick(this.types.filter((other) => other.endsWith(width))));

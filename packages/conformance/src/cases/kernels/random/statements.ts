@@ -49,13 +49,13 @@ export class Block {
   }
 
   fill(statements: number): void {
-    const { random, language } = this.#make;
+    const { random } = this.#make;
     const compute = () => this.#keep(this.#make.next());
     const load = () => this.#keep(this.#load());
     const choices = [compute, compute, compute, compute, load, load, () => this.#useTarget(), () => this.#useLocal()];
     choices.push(() => (random.chance(0.5) ? this.#count() : this.#useLocal()));
     if (this.#path.length < MAX_DEPTH) choices.push(() => (random.chance(0.5) ? this.#branch() : this.#loop()));
-    if (this.#path.includes("loop")) choices.push(() => language.breakIf(this.#make.condition()));
+    if (this.#path.includes("loop")) choices.push(() => this.#leave());
     for (let count = 0; count < statements; count++) random.pick(choices)();
   }
 
@@ -119,20 +119,26 @@ export class Block {
   }
 
   /** An inner block has a seed of its own, so it is the same however often it runs, and whether or not. */
-  #inner(kind: "when" | "loop"): (...values: AnyValue[]) => Block {
+  #inner(kind: "when" | "loop"): (...values: AnyValue[]) => void {
     const { language, random, types, values: outer } = this.#make;
     const seed = random.uint32();
     return (...values) => {
       const make = new Expressions(language, new Random(seed), types, [...outer, ...values]);
       const block = new Block(make, this.#around, [...this.#locals], [...this.#path, kind]);
       block.fill(make.random.integer(1, 7));
-      return block;
     };
   }
 
   #branch(): void {
     const { language, random } = this.#make;
     language.when(this.#make.condition(), this.#inner("when"), random.chance(0.5) ? this.#inner("when") : undefined);
+  }
+
+  #leave(): void {
+    const { language, random } = this.#make;
+    const [outer, inner] = [this.#make.condition(), this.#make.condition()];
+    if (random.chance(0.5)) language.breakIf(inner);
+    else language.when(outer, () => language.breakIf(inner));
   }
 
   #loop(): void {
@@ -147,8 +153,10 @@ export class Block {
     // Sizes reach the hundreds, which is too many rounds for nested loops.
     if (size && !this.#path.includes("loop")) ends.push(size);
     const inner = this.#inner("loop");
+    const { digest } = this.#around;
+    make.values.push(digest.get());
     make.language.loop(start, random.pick(ends), (index) => {
-      inner(index, source.at(...others.map((other, axis) => (axis === swept ? index : other))));
+      inner(index, digest.get(), source.at(...others.map((other, axis) => (axis === swept ? index : other))));
     });
   }
 }
