@@ -10,7 +10,8 @@ import { randomKernel } from "./generate.ts";
 import { comparable, interpretKernel, recordKernel } from "./oracle.ts";
 
 const BATCHES = 6;
-const KERNELS_IN_BATCH = 8;
+/** A software GPU is slow to compile each. */
+const KERNELS_IN_BATCH = { cpu: 8, gpu: 8, "software-gpu": 3 };
 
 /** Puts an array a few elements into a buffer, so that it is aligned for nothing wider. */
 function upload(t: CaseContext, { dtype, data, shape, strides }: RandomArray) {
@@ -45,7 +46,7 @@ async function checkRandomKernel(t: CaseContext, seed: number): Promise<void> {
 
 async function checkBatch(t: CaseContext): Promise<void> {
   if (t.device.info.limits.maxKernelArrays < 8) t.skip("random kernels have 8 arrays, which is past maxKernelArrays");
-  for (let count = 0; count < KERNELS_IN_BATCH; count++) await checkRandomKernel(t, t.random.uint32());
+  for (let left = KERNELS_IN_BATCH[t.device.info.kind]; left > 0; left--) await checkRandomKernel(t, t.random.uint32());
 }
 
 export const randomCases = topic(
