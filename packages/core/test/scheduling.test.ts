@@ -76,14 +76,48 @@ describe("reuse without waiting", () => {
     expect((await x.read())[0]).toBe(200);
   });
 
+  test.each([
+    [
+      "an aligned buffer",
+      (device) => device.allocate(1000, { alignment: 4096 }),
+      (buffer) => buffer.device.stream.fill(buffer, 1),
+    ],
+    [
+      "a native image",
+      (device) => device.createImage({ width: 3, height: 2, format: "r32float" }),
+      (image) => image.clear(),
+    ],
+    [
+      "a buffer whose handle is taken",
+      (device) => device.allocate(8, { stream: device.stream }),
+      (buffer) => buffer.native.handle && buffer.device.stream.external(() => {}, { writes: [buffer] }),
+    ],
+  ])("so does a loop over %s", async (_, make, use) => {
+    await using device = await openDouble({ nativeImages: true });
+    const reserved = Array.from({ length: 20 }, () => {
+      using made = make(device);
+      use(made);
+      return device.memoryStats().reservedBytes;
+    });
+    expect(new Set(reserved).size).toBe(1);
+  });
+
   test("a block that a held stream still uses does not hold up another stream", async () => {
-    await using device = await openDouble();
+    await using device = await openDouble({ nativeImages: true });
     const release = hold(device.stream);
     int32(device).dispose();
     const stream = device.createStream();
     const fresh = device.allocate(16);
     stream.fill(fresh, 3);
     expect(await stream.read(fresh)).toEqual(new Uint8Array(16).fill(3));
+    const description = { width: 1, height: 1, format: "rgba8unorm" };
+    {
+      using held = device.createImage(description);
+      held.clear();
+    }
+    const image = device.createImage(description);
+    image.write(Uint8Array.of(1, 2, 3, 4), { stream });
+    expect(await image.read({ stream })).toEqual(Uint8Array.of(1, 2, 3, 4));
     release();
   });
 
@@ -115,7 +149,11 @@ test("a mirrored buffer copies only a stale side", async () => {
   await mirrored.onHost("read-write");
   expect([...first, ...transfers()]).toEqual([1, 9, 1, 1]);
   mirrored.onDevice("write");
-  await mirrored.onHost("write");
+  const [, last] = await Promise.all([
+    mirrored.onHost("write").then((bytes) => bytes.fill(5)),
+    mirrored.onHost("read"),
+  ]);
+  expect([...last]).toEqual([5, 5]);
   expect(transfers()).toEqual([1, 1]);
 });
 

@@ -77,7 +77,8 @@ export interface StreamImpl<T extends BackendTypes = BackendTypes> {
 
   /**
    * Makes later commands wait, on the device, for an event of this device or of a peer (see `DeviceImpl.isPeer`).
-   * Core may dispose the event as soon as it has completed. Without this, core holds the later commands itself.
+   * The wait must end if that peer is lost. Core may dispose the event as soon as it has completed. Without this,
+   * core holds the later commands itself.
    */
   waitFor?(event: T["event"]): void;
   /** Required with `DeviceImpl.compile` or `compileNative`. */

@@ -86,3 +86,8 @@ export function checkBytes(value: unknown, name: string): Uint8Array {
     throw new HalyardError("INVALID_ARGUMENT", `${name} is a view of a detached ArrayBuffer`, { cause });
   }
 }
+
+export function checkMethods<T>(object: T, methods: readonly (keyof T & string)[], name: string): void {
+  const missing = methods.filter((method) => typeof object?.[method] !== "function");
+  if (missing.length > 0) throw new HalyardError("INVALID_ARGUMENT", `${name} has no method ${missing.join(", ")}`);
+}

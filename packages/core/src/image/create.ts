@@ -48,21 +48,14 @@ export function allocateImage(context: DeviceContext, given: ImageDescription, e
   const description = checkDescription(context, given);
   const { impl } = context;
   if (impl.createImage !== undefined) {
-    const allocation = context.memory.reserve(
-      packedBytes(description),
-      () => impl.createImage?.(description) as ImageImpl,
-    );
-    return {
-      ...description,
-      view: own(allocation, entry),
-      rowPitch: 0,
-      native: allocation.storage.block.handle as ImageImpl,
-    };
+    const create = (): ImageImpl => impl.createImage?.(description) as ImageImpl;
+    const allocation = context.memory.allocateImage(JSON.stringify(description), packedBytes(description), create);
+    return { ...description, view: own(allocation, entry), rowPitch: 0 };
   }
   const rowBytes = packedBytes({ ...description, height: 1 });
   const rowPitch = roundUp(rowBytes, ROW_ALIGNMENT);
   const view = allocateOwned(context, spanOfRows(rowBytes, description.height, rowPitch), {}, entry);
-  return { ...description, view, rowPitch, native: undefined };
+  return { ...description, view, rowPitch };
 }
 
 export function wrapImage(context: DeviceContext, handle: unknown, release: () => void): OwnedImage {
@@ -70,7 +63,7 @@ export function wrapImage(context: DeviceContext, handle: unknown, release: () =
   const native = adopted(context, "image", () => context.impl.wrapImage?.(handle));
   const { width, height, format } = native.description;
   const block = { handle: native, byteOffset: 0, byteLength: packedBytes(native.description) };
-  return { width, height, format, view: own(context.memory.adopt(block, release)), rowPitch: 0, native };
+  return { width, height, format, view: own(context.memory.adopt(block, release)), rowPitch: 0 };
 }
 
 function wrapPitched(context: DeviceContext, pitched: PitchedImage, release: () => void): OwnedImage {
@@ -87,7 +80,7 @@ function wrapPitched(context: DeviceContext, pitched: PitchedImage, release: () 
     const problem = `an image's byteOffset and rowPitch must be multiples of 4, but are ${block.byteOffset} and ${rowPitch}`;
     throw new HalyardError("INVALID_ARGUMENT", problem);
   }
-  return { ...description, view: own(context.memory.adopt(block, release)), rowPitch, native: undefined };
+  return { ...description, view: own(context.memory.adopt(block, release)), rowPitch };
 }
 
 export function packedBytes({ width, height, format }: ImageDescription): number {

@@ -12,7 +12,15 @@ import { type ImageFormat, type ImageRegion, PIXEL_LAYOUTS } from "./format.ts";
 export interface ImageView extends ImageLayout {
   readonly view: View;
   readonly format: ImageFormat;
-  readonly native: ImageImpl | undefined;
+}
+
+export function isNative({ rowPitch }: ImageView): boolean {
+  return rowPitch === 0;
+}
+
+/** The object behind a native image's view. As with `blockOf`, it is final only once the allocation is bound. */
+export function nativeImageOf({ allocation }: View): ImageImpl {
+  return allocation.storage.block.handle as ImageImpl;
 }
 
 /** A rectangle of pixels, in an image or in a buffer: one side of a copy. */
@@ -24,7 +32,8 @@ export interface Surface {
   readonly rowPitch: number;
   /** Whether nothing of value lies between its rows. */
   readonly gapless: boolean;
-  readonly corner: { readonly image: ImageImpl; readonly x: number; readonly y: number } | undefined;
+  /** Where it starts in a native image; none in a buffer. */
+  readonly corner: { readonly x: number; readonly y: number } | undefined;
 }
 
 export function spanOfRows(rowBytes: number, rows: number, rowPitch: number): number {
@@ -52,7 +61,7 @@ export function bufferSurface(view: View, rowBytes: number, rows: number, rowPit
 export function imageSurface(image: ImageView, region?: ImageRegion): Surface {
   const { x, y, width, height } = region ?? { x: 0, y: 0, width: image.width, height: image.height };
   const pixelBytes = PIXEL_LAYOUTS[image.format].bytes;
-  const rowPitch = image.native === undefined ? image.rowPitch : image.native.description.width * pixelBytes;
+  const rowPitch = isNative(image) ? nativeImageOf(image.view).description.width * pixelBytes : image.rowPitch;
   const rowBytes = width * pixelBytes;
   return {
     view: subView(image.view, y * rowPitch + x * pixelBytes, spanOfRows(rowBytes, height, rowPitch)),
@@ -60,7 +69,7 @@ export function imageSurface(image: ImageView, region?: ImageRegion): Surface {
     rows: height,
     rowPitch,
     gapless: width === image.width || height === 1,
-    corner: image.native && { image: image.native, x, y },
+    corner: isNative(image) ? { x, y } : undefined,
   };
 }
 

@@ -11,7 +11,7 @@ import { promised } from "../stream/promised.ts";
 import type { OnStream } from "../stream/stream.ts";
 import { type PitchedImage, packedBytes } from "./create.ts";
 import type { ImageFormat } from "./format.ts";
-import { checkRowPitch, type ImageView, imageSurface, spanOfRows } from "./image-view.ts";
+import { checkRowPitch, type ImageView, imageSurface, isNative, spanOfRows } from "./image-view.ts";
 import { clearSurface, readSurface, writeSurface } from "./transfers.ts";
 
 /** A 2-D image on a device: a texture where the platform has them, and else rows in a buffer. */
@@ -43,10 +43,10 @@ export class DeviceImage implements Disposable {
 
   /** The platform's image object, such as a GPUTexture, or a `PitchedImage` where it has none. */
   get native(): unknown {
-    const { view, native, width, height, format, rowPitch } = this.#image;
-    checkLive(view, "the image").allocation.bind();
-    if (native !== undefined) return native.native;
+    const { view, width, height, format, rowPitch } = this.#image;
+    checkLive(view, "the image").allocation.expose();
     const { handle, byteOffset } = blockOf(view);
+    if (isNative(this.#image)) return handle.native;
     return { handle: handle.native, byteOffset, rowPitch, width, height, format } satisfies PitchedImage;
   }
 

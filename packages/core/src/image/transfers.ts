@@ -5,7 +5,7 @@ import type { DeviceQueue } from "../device/context.ts";
 import { copyBytes, fillBytes, readBytes, withStaging, writeBytes } from "../memory/transfers.ts";
 import { blockOf } from "../memory/view.ts";
 import { PIXEL_LAYOUTS } from "./format.ts";
-import { bandOf, bufferSurface, type Surface, spanOfRows } from "./image-view.ts";
+import { bandOf, bufferSurface, nativeImageOf, type Surface, spanOfRows } from "./image-view.ts";
 
 const MAX_STAGING_BYTES = 32 * 2 ** 20;
 
@@ -95,7 +95,7 @@ function inBands(
 
 function copyOnDevice(queue: DeviceQueue, source: Surface, destination: Surface): void {
   const { rowBytes, rows } = source;
-  const image = (source.corner ?? destination.corner)?.image;
+  const image = [source, destination].find(({ corner }) => corner !== undefined);
   if (isLaidOutAs(source, rowBytes) && isLaidOutAs(destination, rowBytes)) {
     copyBytes(queue, source.view, destination.view);
     return;
@@ -105,7 +105,7 @@ function copyOnDevice(queue: DeviceQueue, source: Surface, destination: Surface)
     { range: destination.view, mode: destination.gapless ? "overwrite" : "write" },
   ] as const;
   if (image !== undefined) {
-    const size = { width: rowBytes / PIXEL_LAYOUTS[image.description.format].bytes, height: rows };
+    const size = { width: rowBytes / PIXEL_LAYOUTS[nativeImageOf(image.view).description.format].bytes, height: rows };
     queue.issue({ accesses, submit: (stream) => stream.copyImage?.(sideOf(source), sideOf(destination), size) });
   } else if (queue.stream.copyRows !== undefined) {
     const submit = (stream: StreamImpl) => stream.copyRows?.(rowsOf(source), rowsOf(destination), { rowBytes, rows });
@@ -134,5 +134,5 @@ function rowsOf({ view, rowPitch }: Surface): BufferRows {
 }
 
 function sideOf(surface: Surface): ImageCorner | BufferRows {
-  return surface.corner ?? rowsOf(surface);
+  return surface.corner === undefined ? rowsOf(surface) : { image: nativeImageOf(surface.view), ...surface.corner };
 }

@@ -2,7 +2,7 @@ import type { Block, ImageImpl } from "../contract/memory.ts";
 import type { Outcome, StreamImpl } from "../contract/stream.ts";
 import type { DeviceQueue } from "../device/context.ts";
 import { invalid } from "../errors/checks.ts";
-import type { ImageView } from "../image/image-view.ts";
+import { type ImageView, nativeImageOf } from "../image/image-view.ts";
 import type { BoundArgument, BoundLaunch, Launchable, ParameterDefinition, Variant } from "../kernel/launchable.ts";
 import { checkScalar } from "../kernel/scalar.ts";
 import { blockOf } from "../memory/view.ts";
@@ -89,7 +89,7 @@ class LaunchWork implements Work {
     const images =
       imageParameters.length === 0
         ? NO_IMAGES
-        : imageParameters.map((position) => (args[position] as ImageView).native as ImageImpl);
+        : imageParameters.map((position) => nativeImageOf((args[position] as ImageView).view));
     return stream.launch?.(kernel, { grid, arrays, images, scalars: this.#variant.scalars(this.#bound) });
   }
 

@@ -10,8 +10,11 @@ export class Allocation implements Resource {
   readonly context: DeviceContext;
   readonly byteLength: number;
   storage: Storage;
-  /** The queue whose pending work came with the storage, until the first use shows whether that was the right guess. */
-  inheritedFrom: Queue | undefined;
+  /**
+   * Set where the storage came with pending work on `queue`, until the first use shows whether that was the right
+   * guess. It is `named` if the user gave that queue's stream.
+   */
+  inherited: { readonly queue: Queue | undefined; readonly named: boolean } | undefined;
   marks: FailureMarks | undefined;
   mappings: Set<ByteRange> | undefined;
   disposed = false;
@@ -22,11 +25,10 @@ export class Allocation implements Resource {
   /** Its position in the device's list, or -1 once the storage has left it. */
   listIndex = -1;
 
-  constructor(context: DeviceContext, byteLength: number, storage: Storage, inheritedFrom?: Queue) {
+  constructor(context: DeviceContext, byteLength: number, storage: Storage) {
     this.context = context;
     this.byteLength = byteLength;
     this.storage = storage;
-    this.inheritedFrom = inheritedFrom;
   }
 
   admit(range: ByteRange): void {
@@ -39,12 +41,17 @@ export class Allocation implements Resource {
     }
   }
 
-  /** Without a queue, the user is foreign code, which nothing orders. */
+  /** Without a queue, the user is the host. */
   bind(queue?: Queue): void {
-    if (this.inheritedFrom === undefined) return;
-    const wrongGuess = this.inheritedFrom !== queue && this.storage.inUse;
-    this.inheritedFrom = undefined;
+    if (this.inherited === undefined) return;
+    const wrongGuess = this.inherited.queue !== queue && this.storage.inUse;
+    this.inherited = undefined;
     if (wrongGuess) this.context.memory.exchange(this, queue);
+  }
+
+  /** Before the handle goes to foreign code, which nothing orders unless the user has said on which stream it runs. */
+  expose(): void {
+    this.bind(this.inherited?.named ? this.inherited.queue : undefined);
   }
 
   dispose(): void {

@@ -39,12 +39,12 @@ export class DeviceBuffer implements Disposable {
 
   /** None for a wrapped handle. */
   get allocator(): Allocator | undefined {
-    return this.#view.allocation.storage.allocator;
+    return this.#view.allocation.storage.origin.allocator;
   }
 
   /** The backend's allocation, and where this buffer starts in it. */
   get native(): { handle: unknown; byteOffset: number } {
-    checkLive(this.#view, "the buffer").allocation.bind();
+    checkLive(this.#view, "the buffer").allocation.expose();
     const { handle, byteOffset } = blockOf(this.#view);
     return { handle: handle.native, byteOffset };
   }

@@ -10,8 +10,9 @@ import { HalyardError, hasCode, toHalyardError } from "../errors/error.ts";
 import type { Queue } from "../ordering/queue.ts";
 import { Allocation } from "./allocation.ts";
 import { Reservations } from "./reservations.ts";
-import { RestingBlocks } from "./resting.ts";
-import { type BlockSource, Storage } from "./storage.ts";
+import { RestingBlocks, type StorageRequest } from "./resting.ts";
+import { Storage, type Supplier } from "./storage.ts";
+import { CacheSupplier, CustomSupplier, ImageSupplier } from "./suppliers.ts";
 
 /** How much of a device's memory is taken. */
 export interface MemoryStats {
@@ -30,8 +31,9 @@ export class DeviceMemory {
   readonly #reservations: Reservations;
   readonly #resting = new RestingBlocks();
   readonly #caches = new Map<MemoryKind, Allocator>();
-  /** Users' allocators that have served a buffer, with the number of blocks that each has out. */
-  readonly #customAllocators = new Map<Allocator, BlockSource & { blocks: number }>();
+  /** The caches, and the users' allocators that have served a buffer. */
+  readonly #suppliers = new Map<Allocator, CacheSupplier | CustomSupplier>();
+  readonly #imageSuppliers = new Map<string, Supplier>();
   readonly #allocations: Allocation[] = [];
   #usedBytes = 0;
   #peakUsedBytes = 0;
@@ -42,14 +44,12 @@ export class DeviceMemory {
     this.#reservations = new Reservations(context.impl, options.memoryLimit ?? Infinity);
     for (const memory of context.info.memoryKinds) {
       if (memory === "device" && options.allocator !== undefined) continue;
-      this.#caches.set(memory, cachingAllocator(this.#reservations.allocatorOf(memory)));
+      const cache = cachingAllocator(this.#reservations.allocatorOf(memory));
+      this.#caches.set(memory, cache);
+      this.#suppliers.set(cache, new CacheSupplier(cache, memory));
     }
-    this.allocator =
-      this.#caches.get("device") ??
-      checkAllocator(
-        options.allocator?.(this.#reservations.allocatorOf("device")) as Allocator,
-        "what options.allocator returns",
-      );
+    const custom = options.allocator?.(this.#reservations.allocatorOf("device")) as Allocator;
+    this.allocator = this.#caches.get("device") ?? checkAllocator(custom, "what options.allocator returns");
   }
 
   /** Undefined for a kind that the device lacks. */
@@ -59,35 +59,22 @@ export class DeviceMemory {
 
   /** `queue` is the one that will use it first, where that is known. */
   allocate(byteLength: number, queue?: Queue, allocator = this.allocator, alignment = DEFAULT_ALIGNMENT): Allocation {
-    // An empty buffer has a block too, so that every buffer has a handle.
-    const blockBytes = Math.max(byteLength, 1);
-    const reusable = alignment === DEFAULT_ALIGNMENT;
-    let storage = reusable ? this.#resting.take(allocator, blockBytes, queue) : undefined;
-    try {
-      storage ??= this.#fetch(allocator, blockBytes, alignment);
-    } catch (error) {
-      storage = this.#retry(error, byteLength, () => {
-        const resting = reusable ? this.#resting.takeAnySize(allocator, blockBytes, queue) : undefined;
-        return resting ?? this.#fetch(allocator, blockBytes, alignment);
-      });
+    let origin = this.#suppliers.get(allocator);
+    if (origin === undefined) {
+      origin = new CustomSupplier(allocator, this.#context, this.#reservations);
+      this.#suppliers.set(allocator, origin);
     }
-    return this.#list(
-      new Allocation(this.#context, byteLength, storage, storage.inUse ? storage.soleQueue() : undefined),
-    );
+    // An empty buffer has a block too, so that every buffer has a handle.
+    return this.#supply(byteLength, { origin, byteLength: Math.max(byteLength, 1), alignment, queue });
   }
 
-  /** For a native image, which no allocator serves. */
-  reserve(byteLength: number, create: () => BufferImpl): Allocation {
-    const reservations = this.#reservations;
-    const fetch = (): Storage =>
-      new Storage(reservations.reserve(byteLength, "device", create), reservations, undefined, "device");
-    let storage: Storage;
-    try {
-      storage = fetch();
-    } catch (error) {
-      storage = this.#retry(error, byteLength, fetch);
-    }
-    return this.#list(new Allocation(this.#context, byteLength, storage));
+  /** For a native image. Those of one `sort` can stand in for each other. */
+  allocateImage(sort: string, byteLength: number, create: () => BufferImpl): Allocation {
+    const suppliers = this.#imageSuppliers;
+    const origin = suppliers.get(sort) ?? new ImageSupplier(this.#reservations, create, () => suppliers.delete(sort));
+    const allocation = this.#supply(byteLength, { origin, byteLength, alignment: 1, queue: undefined });
+    suppliers.set(sort, origin);
+    return allocation;
   }
 
   /** For a wrapped handle. `release` is called after its last use. */
@@ -96,7 +83,7 @@ export class DeviceMemory {
       block.handle.free();
       release();
     };
-    const storage = new Storage(block, { deallocate }, undefined, "device");
+    const storage = new Storage(block, { allocator: undefined, deallocate }, "device", 1);
     return this.#list(new Allocation(this.#context, block.byteLength, storage));
   }
 
@@ -111,11 +98,11 @@ export class DeviceMemory {
   /** Swaps an unused allocation's storage for one that `queue` need not wait for, if there is memory for that. */
   exchange(allocation: Allocation, queue: Queue | undefined): void {
     const inherited = allocation.storage;
-    const allocator = inherited.allocator as Allocator;
-    const blockBytes = Math.max(allocation.byteLength, 1);
+    const origin = inherited.origin as Supplier;
+    const request = { origin, byteLength: Math.max(allocation.byteLength, 1), alignment: inherited.alignment, queue };
     try {
-      const resting = queue && this.#resting.take(allocator, blockBytes, queue);
-      allocation.storage = resting ?? this.#fetch(allocator, blockBytes, DEFAULT_ALIGNMENT);
+      allocation.storage =
+        (queue && this.#resting.take(request)) ?? origin.fetch(request.byteLength, request.alignment);
       this.#putAway(inherited);
     } catch (error) {
       if (!hasCode(error, "OUT_OF_MEMORY")) throw error;
@@ -157,11 +144,11 @@ export class DeviceMemory {
   }
 
   trim(): void {
-    for (const [allocator, { blocks }] of this.#customAllocators) {
+    for (const [allocator, supplier] of this.#suppliers) {
       allocator.trim();
-      if (blocks === 0 && allocator !== this.allocator) this.#customAllocators.delete(allocator);
+      // With nothing out and nothing idle, it is not kept from the collector. It is met again if it is used again.
+      if (supplier instanceof CustomSupplier && supplier.blocks === 0) this.#suppliers.delete(allocator);
     }
-    for (const cache of this.#caches.values()) cache.trim();
   }
 
   /** Frees everything, once the work that uses it is over: that may be on other devices' streams. */
@@ -185,48 +172,29 @@ export class DeviceMemory {
 
   #putAway(storage: Storage): void {
     if (storage.inUse) this.#resting.add(storage);
-    else storage.source.deallocate(storage.block);
+    else storage.origin.deallocate(storage.block);
   }
 
-  #fetch(allocator: Allocator, byteLength: number, alignment: number): Storage {
-    for (const memory of this.#context.info.memoryKinds) {
-      if (allocator !== this.#caches.get(memory)) continue;
-      return new Storage(allocator.allocate(byteLength, alignment), allocator, allocator, memory);
+  #supply(byteLength: number, request: StorageRequest<Supplier>): Allocation {
+    let storage: Storage;
+    try {
+      storage = this.#resting.take(request) ?? request.origin.fetch(request.byteLength, request.alignment);
+    } catch (error) {
+      storage = this.#retry(error, byteLength, request);
     }
-    return this.#fetchCustom(allocator, byteLength, alignment);
-  }
-
-  /** A user's allocator is not trusted: a wrong block would corrupt memory, and a throw would stop a queue. */
-  #fetchCustom(allocator: Allocator, byteLength: number, alignment: number): Storage {
-    const context = this.#context;
-    const source = this.#customAllocators.get(allocator) ?? {
-      blocks: 0,
-      deallocate(block: Block): void {
-        this.blocks--;
-        context.guard(`the allocator ${allocator.name}`, () => allocator.deallocate(block));
-      },
-    };
-    this.#customAllocators.set(allocator, source);
-    const block = allocator.allocate(byteLength, alignment);
-    source.blocks++;
-    const memory = block?.byteLength >= byteLength ? this.#reservations.kindOf(block) : undefined;
-    if (memory !== undefined && block.byteOffset % alignment === 0)
-      return new Storage(block, source, allocator, memory);
-    source.deallocate(block);
-    throw new HalyardError(
-      "INVALID_ARGUMENT",
-      `the allocator ${allocator.name} gave no block of ${byteLength} bytes, aligned to ${alignment}, in the memory ` +
-        `of this ${context.name} device; build it on device.allocator`,
-    );
+    const allocation = new Allocation(this.#context, byteLength, storage);
+    if (storage.inUse) allocation.inherited = { queue: storage.soleQueue(), named: request.queue !== undefined };
+    return this.#list(allocation);
   }
 
   /** Makes all the room that can be made without waiting, and tries again. */
-  #retry(firstError: unknown, byteLength: number, fetch: () => Storage): Storage {
+  #retry(firstError: unknown, byteLength: number, request: StorageRequest<Supplier>): Storage {
+    const { origin } = request;
     try {
       if (!hasCode(firstError, "OUT_OF_MEMORY")) throw firstError;
       this.#context.poll();
-      this.trim();
-      return fetch();
+      for (const allocator of this.#suppliers.keys()) allocator.trim();
+      return this.#resting.takeAnySize(request) ?? origin.fetch(request.byteLength, request.alignment);
     } catch (thrown) {
       const cause = toHalyardError(thrown, "OUT_OF_MEMORY", "the allocator threw");
       if (cause.code === "DEVICE_LOST") this.#context.onFailure(cause);

@@ -41,6 +41,10 @@ export class MirroredBuffer implements Disposable {
         this.#download = readBytes(allocation.context.queue, this.#view, this.#host);
         this.#hostIsFree = Promise.allSettled([this.#download]);
       }
+      if (mode === "write") {
+        this.#stale = "device";
+        this.#download = undefined;
+      }
       this.#deviceTurn?.end("ended with a later onHost");
       this.#deviceTurn = undefined;
       return this.#takeHostTurn(mode);
@@ -50,7 +54,7 @@ export class MirroredBuffer implements Disposable {
   async #takeHostTurn(mode: MapMode): Promise<Uint8Array> {
     const download = this.#download;
     try {
-      await (mode === "write" ? this.#hostIsFree : download);
+      await (download ?? this.#hostIsFree);
     } finally {
       if (this.#download === download) this.#download = undefined;
     }

@@ -2,6 +2,7 @@
 
 import type { Allocator, Block, BufferImpl, MemoryKind } from "../contract/memory.ts";
 import type { DeviceImpl } from "../contract/platform.ts";
+import { checkMethods } from "../errors/checks.ts";
 import { HalyardError, toHalyardError } from "../errors/error.ts";
 
 export class Reservations {
@@ -22,6 +23,7 @@ export class Reservations {
     }
     try {
       const block = { handle: create(), byteOffset: 0, byteLength };
+      checkMethods(block.handle, ["free"], "what the backend allocated");
       this.#held.set(block.handle, { block, memory });
       this.bytes += byteLength;
       return block;

@@ -1,9 +1,20 @@
 import { sizeClassOf } from "../allocators/size-class.ts";
-import type { Allocator } from "../contract/memory.ts";
 import type { Queue } from "../ordering/queue.ts";
-import type { Storage } from "./storage.ts";
+import type { Origin, Storage } from "./storage.ts";
+
+/** A long loop may leave any number of blocks that fit no later request, and must still take linear time. */
+const MAX_LOOKS = 64;
 
 type Shelves = Map<Queue, Set<Storage>>;
+
+export interface StorageRequest<From extends Origin = Origin> {
+  readonly origin: From;
+  /** At least 1. */
+  readonly byteLength: number;
+  readonly alignment: number;
+  /** The queue that will use it first, where that is known. */
+  readonly queue: Queue | undefined;
+}
 
 /**
  * Blocks that were disposed with work pending. Each goes back to its allocator when that work is over. Until then, one
@@ -16,12 +27,12 @@ export class RestingBlocks {
   #onEmpty: (() => void) | undefined;
 
   add(storage: Storage): void {
-    const queue = storage.allocator === undefined ? undefined : storage.soleQueue();
+    const queue = "fetch" in storage.origin ? storage.soleQueue() : undefined;
     const sizeClass = sizeClassOf(storage.block.byteLength);
     this.#count++;
     storage.onRested = () => {
       this.#remove(storage, sizeClass, queue);
-      storage.source.deallocate(storage.block);
+      storage.origin.deallocate(storage.block);
       if (this.#count === 0) this.#onEmpty?.();
     };
     if (queue === undefined) return;
@@ -29,15 +40,15 @@ export class RestingBlocks {
     this.#bySizeClass.set(sizeClass, shelves.set(queue, (shelves.get(queue) ?? new Set()).add(storage)));
   }
 
-  /** A block of the request's size class that rests on `queue`, or on any queue if none is named. */
-  take(allocator: Allocator, byteLength: number, queue: Queue | undefined): Storage | undefined {
-    return this.#count === 0 ? undefined : this.#takeOfClass(sizeClassOf(byteLength), allocator, byteLength, queue);
+  /** A block of the request's size class that rests on its queue, or on any queue if it names none. */
+  take(request: StorageRequest): Storage | undefined {
+    return this.#count === 0 ? undefined : this.#takeOfClass(sizeClassOf(request.byteLength), request);
   }
 
   /** As `take`, but of the smallest size that will do: for when there is no other memory. */
-  takeAnySize(allocator: Allocator, byteLength: number, queue: Queue | undefined): Storage | undefined {
+  takeAnySize(request: StorageRequest): Storage | undefined {
     for (const sizeClass of [...this.#bySizeClass.keys()].sort((a, b) => a - b)) {
-      const storage = this.#takeOfClass(sizeClass, allocator, byteLength, queue);
+      const storage = this.#takeOfClass(sizeClass, request);
       if (storage !== undefined) return storage;
     }
     return undefined;
@@ -50,14 +61,18 @@ export class RestingBlocks {
     });
   }
 
-  #takeOfClass(sizeClass: number, allocator: Allocator, byteLength: number, wanted?: Queue): Storage | undefined {
+  #takeOfClass(sizeClass: number, request: StorageRequest): Storage | undefined {
     const shelves = this.#bySizeClass.get(sizeClass);
     if (shelves === undefined) return undefined;
-    for (const queue of wanted === undefined ? shelves.keys() : [wanted]) {
+    const { origin, byteLength, alignment } = request;
+    let looks = MAX_LOOKS;
+    for (const queue of request.queue === undefined ? shelves.keys() : [request.queue]) {
       for (const storage of shelves.get(queue) ?? []) {
-        if (storage.allocator !== allocator || storage.block.byteLength < byteLength) continue;
-        this.#remove(storage, sizeClass, queue);
-        return storage;
+        if (storage.origin === origin && storage.block.byteLength >= byteLength && storage.alignment >= alignment) {
+          this.#remove(storage, sizeClass, queue);
+          return storage;
+        }
+        if (--looks === 0) return undefined;
       }
     }
     return undefined;

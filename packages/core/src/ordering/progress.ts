@@ -111,7 +111,7 @@ export class Progress {
     if (position <= this.finished || this.#watched.has(checkpoint)) return;
     if (checkpoint.event === undefined && this.#promises(position)) return;
     try {
-      const completed = this.eventAt(checkpoint).completed();
+      const completed = Promise.resolve(this.eventAt(checkpoint).completed());
       checkpoint.hold();
       this.#watched.add(checkpoint);
       completed.then(

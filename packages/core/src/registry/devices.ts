@@ -51,6 +51,7 @@ async function listPlatform(registration: Registration): Promise<DeviceList> {
   try {
     if (reason === undefined) {
       const described = await registration.platform.listDevices();
+      if (!Array.isArray(described)) throw invalid("what its listDevices gives", "an array", described);
       const devices = described.map((each, index) => deviceInfo(name, index, checkDescription(each)));
       if (devices.length > 0) return { devices, unavailable: [] };
     }

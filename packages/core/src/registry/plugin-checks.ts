@@ -3,13 +3,7 @@
 import type { DeviceDescription, DeviceImpl } from "../contract/platform.ts";
 import type { StreamImpl } from "../contract/stream.ts";
 import { checkDType } from "../dtype/dtype.ts";
-import { checkChoice, checkSize, invalid } from "../errors/checks.ts";
-import { HalyardError } from "../errors/error.ts";
-
-export function checkMethods<T>(object: T, methods: readonly (keyof T & string)[], name: string): void {
-  const missing = methods.filter((method) => typeof object?.[method] !== "function");
-  if (missing.length > 0) throw new HalyardError("INVALID_ARGUMENT", `${name} has no method ${missing.join(", ")}`);
-}
+import { checkChoice, checkMethods, checkSize, invalid } from "../errors/checks.ts";
 
 export function checkDescription(described: DeviceDescription): DeviceDescription {
   const { description, kind, memoryKinds, kernelDTypes, limits } = Object(described) as DeviceDescription;

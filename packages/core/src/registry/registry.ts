@@ -2,9 +2,8 @@
 
 import { version } from "../../package.json";
 import { CONTRACT_VERSION, type Platform } from "../contract/platform.ts";
-import { invalid } from "../errors/checks.ts";
+import { checkMethods, invalid } from "../errors/checks.ts";
 import { HalyardError } from "../errors/error.ts";
-import { checkMethods } from "./plugin-checks.ts";
 
 /** Its shape is shared by all versions of core, and may only grow. */
 export interface Registration {

@@ -35,6 +35,9 @@ export class DoubleDevice {
   live = new Set();
   breaches: string[] = [];
   lost = false;
+  whenLost = new Promise((resolve) => {
+    this.announceLoss = resolve;
+  });
 
   constructor(options, onLost) {
     this.options = options;
@@ -48,6 +51,7 @@ export class DoubleDevice {
   /** From now on nothing finishes. */
   lose() {
     this.lost = true;
+    this.announceLoss();
     this.onLost(new HalyardError("DEVICE_LOST", "the test double was told to lose its device"));
   }
 
@@ -218,13 +222,13 @@ class DoubleStream {
       device.note("completed");
       return done;
     };
-    const event = device.track({ native: done, done, completed }, "dispose");
+    const event = device.track({ native: done, done, completed, device }, "dispose");
     return event;
   }
 
-  waitFor({ done }) {
+  waitFor({ done, device }) {
     this.#device.note("waitFor");
-    this.#then(() => done);
+    this.#then(() => Promise.race([done, device.whenLost]));
   }
 }
 
