@@ -46,6 +46,13 @@ describe.each(Object.keys(ARRAYS))("%s elements", (dtype) => {
     expectAgreement(byStore, [columns, rows], args());
   });
 
+  test("a point's later store to an element wins, and the channel between its stores is untouched", () => {
+    const overwrite = kernel(matrices, ({ x, y }, [i]) => {
+      for (const [turn, channel] of [2, 0, 1, 4, 0, 2].entries()) y.set([i, channel], x.at(turn, i));
+    });
+    expectAgreement(overwrite, [50], { x: patterned(dtype, [6, 50]), y: patterned(dtype, [50, 5], 400) });
+  });
+
   test.each([2, 3, 4])("%i interleaved channels, from planes and back", (channels) => {
     const swap = kernel({ ...matrices, z: output(dtype, 2) }, ({ x, y, z }, [i]) => {
       const pixel = Array.from({ length: channels }, (_, channel) => x.at(channel, i));
