@@ -16,11 +16,12 @@ const dawdle = nativeKernel(
   },
 );
 
-/** Keeps every worker busy with `stream` until `release` is called. */
-export function occupy(stream) {
+/** Keeps workers busy with `stream`, a millisecond for each point, until `release` is called. `extend` adds as much. */
+export function occupy(stream, points = 2 ** 30) {
   const buffer = stream.device.allocate(8);
   const { handle, byteOffset } = buffer.native;
   const gate = new Int32Array(handle.buffer, handle.byteOffset + byteOffset, 2).fill(0);
-  stream.launch(dawdle, [2 ** 30], { gate: buffer });
-  return { hasStarted: () => Atomics.load(gate, 1) > 0, release: () => Atomics.store(gate, 0, 1) };
+  const extend = () => stream.launch(dawdle, [points], { gate: buffer });
+  extend();
+  return { extend, hasStarted: () => Atomics.load(gate, 1) > 0, release: () => Atomics.store(gate, 0, 1) };
 }

@@ -28,7 +28,8 @@ test("arrays come as host arrays, and scalars exactly", async () => {
       cpu: `({ text, half, wide, ...scalars }) => {
         const arrays = [half, wide].map((array) => array.constructor.name + array.length);
         text.set(new TextEncoder().encode([...arrays, ...Object.values(scalars)].join().padEnd(text.length)));
-      }`,
+      };
+      `,
     },
   );
   const [half, wide, text] = [6, 16, 200].map((byteLength) => device.allocate(byteLength));
@@ -52,7 +53,7 @@ test.each([
 });
 
 test.each([
-  ["new RangeError('too far')", "too far"],
+  ["new RangeError('too far')", "threw RangeError: too far"],
   ["'a string'", "a string"],
   ["() => 'not cloneable'", "could not be cloned"],
 ])("throwing %s fails that launch alone", async (thrown, text) => {

@@ -4,6 +4,7 @@ import "@halyard/cpu";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { LANES } from "../src/memory/layout.ts";
 import { addOne, occupy } from "./kernels.ts";
 
 const PATIENCE = { timeout: 30_000 };
@@ -125,11 +126,26 @@ test("more busy streams than lanes, on more threads than cores, each touch every
   expect(await Promise.all(results)).toEqual(sizes.map(() => [10]));
 });
 
+test("a stream gets its turn while as many others as there are lanes never run dry", async () => {
+  const device = await open();
+  const busy = Array.from({ length: LANES }, () => occupy(device.createStream(), 20));
+  const extendAll = () => {
+    for (const { extend } of busy) extend();
+  };
+  const feeding = setInterval(extendAll, 20);
+  onTestFinished(() => {
+    clearInterval(feeding);
+    for (const { release } of busy) release();
+  });
+  expect(await distinct(zeros(device, 2 ** 20))).toEqual([0]);
+});
+
 test("an event's time is when the workers got there, not when the main thread heard of it", async () => {
   const device = await open();
   const cell = zeros(device, 1);
   const nap = nativeKernel({ y: output("int32") }, { cpu: "({ y }) => { Atomics.wait(y, 0, 0, 20); y[0] = 1; }" });
   const busy = occupy(device.stream);
+  await expect.poll(busy.hasStarted, PATIENCE).toBe(true);
   const start = device.stream.record({ timing: true });
   device.stream.launch(nap, [1], { y: cell });
   const end = device.stream.record({ timing: true });
@@ -138,6 +154,7 @@ test("an event's time is when the workers got there, not when the main thread he
   const live = new Int32Array(handle.buffer, handle.byteOffset + byteOffset, 1);
   const deadline = Date.now() + PATIENCE.timeout;
   while (Atomics.wait(live, 0, 0, 5) === "timed-out" && Date.now() < deadline);
+  expect(live[0]).toBe(1);
   expect(await end.elapsedSince(start)).toBeGreaterThan(19);
 });
 

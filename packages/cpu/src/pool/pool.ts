@@ -57,6 +57,11 @@ export class Pool implements ThreadListener {
     return this.#stopped !== undefined;
   }
 
+  /** Whether a stream is waiting for a lane. */
+  get isShortOfLanes(): boolean {
+    return this.#waiting.size > 0;
+  }
+
   /** Runs a job on this thread if it is provably small, and says whether it did. */
   runIfSmall(job: Job): boolean {
     const { units, cost } = job.routine.writeArguments(this.#memory.data, INLINE_ARGUMENTS, job.launch);

@@ -53,7 +53,7 @@ function readArgument({ data, buffer }: MemoryView, field: number, type: string)
 
 /** Evaluates the text, and throws unless it gives a plain function. */
 export function scriptRunner({ source, parameters }: ScriptCode, memory: MemoryView) {
-  const body: unknown = new Function(`"use strict"; return (\n${source}\n)`)();
+  const body: unknown = new Function(`"use strict"; return (\n${source.trimEnd().replace(/;$/, "")}\n)`)();
   if (typeof body !== "function" || Symbol.toStringTag in body) {
     throw new TypeError("it must be one function expression, and neither async nor a generator");
   }

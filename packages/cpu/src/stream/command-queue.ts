@@ -53,13 +53,17 @@ export class CommandQueue implements PoolClient {
     if (this.#advancing || this.#pool.isStopped) return;
     this.#advancing = true;
     this.#lane?.retire();
+    if (this.#pool.isShortOfLanes) this.#releaseEmptyLane();
     this.#startCommands();
     this.#advancing = false;
+    this.#releaseEmptyLane();
+  }
+
+  #releaseEmptyLane(): void {
     const lane = this.#lane;
-    if (lane?.isEmpty) {
-      this.#lane = undefined;
-      this.#pool.release(lane);
-    }
+    if (!lane?.isEmpty) return;
+    this.#lane = undefined;
+    this.#pool.release(lane);
   }
 
   #startCommands(): void {
@@ -98,6 +102,8 @@ export class CommandQueue implements PoolClient {
     if ((this.#lane?.isEmpty ?? true) && this.#pool.runIfSmall(job)) return true;
     this.#lane ??= this.#pool.acquire(this);
     if (this.#lane === undefined) return false;
+    // A lane that is always refilled would never come free for the streams that wait.
+    if (this.#pool.isShortOfLanes && !this.#lane.isEmpty) return false;
     if (!this.#lane.hasRoomFor(job)) {
       this.#lane.watchForRoom();
       return false;

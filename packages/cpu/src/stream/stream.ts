@@ -1,3 +1,4 @@
+import { HalyardError } from "@halyard/core";
 import type { BufferRows, ImageImpl, KernelImpl, Launch, Outcome, StreamImpl } from "@halyard/core/plugin";
 import type { Host } from "../host/host.ts";
 import { addressOf, bytesOf, type CpuBlock, type CpuBuffer } from "../memory/buffers.ts";
@@ -145,7 +146,7 @@ export class CpuStream implements StreamImpl<CpuTypes> {
       const jobAt = (addresses: readonly number[]) => ({
         routine,
         launch: { grid, addresses, byteLengths: arrays.map(byteLengthOf), scalars },
-        onError: routine.code.kind === "script" ? fail : undefined,
+        onError: routine.code.kind === "script" ? (thrown: unknown) => fail(scriptFailure(routine, thrown)) : undefined,
       });
       const addresses = arrays.map(addressOf);
       if (addresses.every(isDefined)) return this.#queue.pushJob(jobAt(addresses));
@@ -166,6 +167,11 @@ export class CpuStream implements StreamImpl<CpuTypes> {
       this.#queue.push({ arrival: () => (failure ? reject(failure.error) : resolve()) });
     });
   }
+}
+
+function scriptFailure({ name }: Routine, cause: unknown): HalyardError {
+  const text = cause instanceof Error || typeof cause !== "object" ? String(cause) : "an object";
+  return new HalyardError("EXECUTION_FAILED", `${name} threw ${text}`, { cause });
 }
 
 function isDefined(address: number | undefined): address is number {
