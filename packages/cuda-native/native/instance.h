@@ -51,6 +51,9 @@ class Instance {
   // A worker that ends with open devices gives their memory back, once the device has finished with it.
   ~Instance() {
     if (resources_.empty()) return;
+    for (const auto& entry : views_) {
+      for (const View& view : entry.second) view.hold->reset();
+    }
     views_.clear();
     reclaimer.post([this] {
       for (const auto& entry : resources_) {

@@ -54,6 +54,9 @@ inline Napi::Value adoptMemory(Call& call) {
   const auto context = call.resource<Context>();
   const cu::Address address = call.address();
   const uint64_t byteLength = call.size();
+  const auto memory = create<Memory>(context);
+  // Other libraries give a null pointer for an empty array.
+  if (address == 0 && byteLength == 0) return call.add(memory);
 
   unsigned type = 0, managed = 0;
   int device = 0;
@@ -75,7 +78,6 @@ inline Napi::Value adoptMemory(Call& call) {
   if (byteLength > available) {
     throw std::invalid_argument("the allocation ends " + std::to_string(available) + " bytes after that address");
   }
-  const auto memory = create<Memory>(context);
   memory->kind = kind;
   memory->address = address;
   memory->byteLength = byteLength;

@@ -79,6 +79,12 @@ test("handles that cannot be used are refused with the reason", async () => {
   inContext(device.native, () => cu("cuMemFree_v2", pointer));
 });
 
+test("an empty array's null pointer can be adopted", async () => {
+  await using device = await openDevice("cuda");
+  using buffer = device.wrapBuffer(0n, { byteLength: 0 });
+  expect(await device.stream.read(buffer)).toEqual(new Uint8Array());
+});
+
 test("the default stream can be adopted", async () => {
   await using device = await openDevice("cuda");
   using stream = device.wrapStream(0n);
