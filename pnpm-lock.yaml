@@ -161,6 +161,24 @@ importers:
         specifier: ^3.3.6
         version: 3.3.6
 
+  packages/gpu-bundle:
+    dependencies:
+      '@halyard/conformance':
+        specifier: workspace:*
+        version: link:../conformance
+      '@halyard/core':
+        specifier: workspace:*
+        version: link:../core
+      '@halyard/cuda-native':
+        specifier: workspace:*
+        version: link:../cuda-native
+      '@halyard/webgpu':
+        specifier: workspace:*
+        version: link:../webgpu
+      preprocess:
+        specifier: workspace:*
+        version: link:../../examples/preprocess
+
   packages/soak:
     dependencies:
       '@halyard/core':

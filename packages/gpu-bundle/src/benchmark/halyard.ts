@@ -1,0 +1,104 @@
+// The GPU benchmark's rows in Halyard: benchmark.js PLAN_AS_JSON. It checks each row's result, and prints JSON.
+
+import { deepStrictEqual } from "node:assert";
+import { type DeviceBuffer, openDevice, Tensor } from "@halyard/core";
+import { input, kernel, output } from "@halyard/core/kernel";
+import "@halyard/cuda-native";
+import { checkResult, resizeAndNormalise, testCard } from "preprocess";
+import type { Plan, Row, Seconds } from "./plan.ts";
+
+const plan: Plan = JSON.parse(process.argv[2] as string);
+const device = await openDevice("cuda");
+const { stream } = device;
+const seconds: Seconds = {};
+
+/** Times a row on the host's clock, and says how often it ran. A promise that `operation` gives is awaited. */
+async function measure(row: Row, operation: () => unknown): Promise<number> {
+  const repeats = plan.repeats[row];
+  const rounds: number[] = [];
+  for (let round = 0; round <= plan.rounds; round++) {
+    await stream.synchronize();
+    const start = performance.now();
+    for (let repeat = 0; repeat < repeats; repeat++) {
+      const result = operation();
+      if (result instanceof Promise) await result;
+    }
+    await stream.synchronize();
+    if (round > 0) rounds.push((performance.now() - start) / 1000 / repeats);
+  }
+  seconds[row] = rounds.sort((a, b) => a - b)[rounds.length >> 1];
+  return repeats * (plan.rounds + 1);
+}
+
+/** The first and the last value of a flat tensor must be `expected`. */
+async function checkEnds(tensor: Tensor, expected: number): Promise<void> {
+  const ends = [tensor.slice(0, 0, 1), tensor.slice(0, tensor.size - 1)].map((end) => end.toArray());
+  deepStrictEqual(await Promise.all(ends), [[expected], [expected]]);
+}
+
+async function bandwidth(): Promise<void> {
+  const saxpy = kernel({ a: "float32", x: input("float32"), y: output("float32") }, ({ a, x, y }, [i]) => {
+    y.set(i, a.mul(x.at(i)).add(y.at(i)));
+  });
+  using x = Tensor.empty([plan.values], { device });
+  using y = Tensor.zeros([plan.values], { device });
+  x.fill(1.5);
+
+  await measure("copy", () => y.copyFrom(x));
+  await checkEnds(y, 1.5);
+  const launches = await measure("saxpy", () => stream.launch(saxpy, [plan.values], { a: 2, x, y }));
+  await checkEnds(y, 1.5 + 3 * launches);
+  await measure("fill", () => y.fill(0.1));
+  await checkEnds(y, Math.fround(0.1));
+  await measure("cast", () => x.astype("float16").dispose());
+  using halves = x.astype("float16");
+  await checkEnds(halves, 1.5);
+}
+
+async function transfers(): Promise<void> {
+  const { transferBytes } = plan;
+  using resident = device.allocate(transferBytes);
+  using pinned = device.allocate(transferBytes, { memory: "pinned" });
+  const pageable = new Uint8Array(transferBytes).fill(3);
+  const check = (buffer: DeviceBuffer, byte: number) =>
+    checkEnds(Tensor.fromBuffer(buffer, { dtype: "uint8", shape: [transferBytes] }), byte);
+
+  stream.fill(pinned, 1);
+  await measure("pinnedUpload", () => stream.copy(pinned, resident));
+  await check(resident, 1);
+  stream.fill(resident, 2);
+  await measure("pinnedDownload", () => stream.copy(resident, pinned));
+  await check(pinned, 2);
+  await measure("pageableUpload", () => stream.write(resident, pageable));
+  pageable.fill(0);
+  await measure("pageableDownload", () => stream.read(resident, pageable));
+  deepStrictEqual(
+    pageable.findIndex((byte) => byte !== 3),
+    -1,
+  );
+}
+
+async function overheads(): Promise<void> {
+  const increment = kernel({ x: output("float32") }, ({ x }, [i]) => x.set(i, x.at(i).add(1)));
+  using x = Tensor.zeros([1], { device });
+  await checkEnds(x, await measure("tinyLaunch", () => stream.launch(increment, [1], { x })));
+  await measure("cachedAllocation", () => Tensor.empty([plan.allocationBytes], { device, dtype: "uint8" }).dispose());
+}
+
+async function preprocessing(): Promise<void> {
+  const { width, height, size } = plan.frame;
+  const frame = testCard(width, height);
+  using pixels = Tensor.from(frame.pixels, { device, dtype: "uint8", shape: [height, width, 3] });
+  const run = () => {
+    const planes = Tensor.empty([3, size, size], { device });
+    stream.launch(resizeAndNormalise, [size, size], { pixels, planes });
+    return planes;
+  };
+  await measure("preprocess", () => run().dispose());
+  using planes = run();
+  checkResult(frame, size, await planes.read());
+}
+
+for (const group of [bandwidth, transfers, overheads, preprocessing]) await group();
+await device.close();
+console.log(JSON.stringify({ device: device.info.description, seconds }));

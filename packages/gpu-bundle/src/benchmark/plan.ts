@@ -1,0 +1,55 @@
+// What every library is asked to do. Each contender gets this as JSON.
+
+import { DEVIATION, MEAN } from "preprocess";
+
+/** How often each row's operation is repeated between two synchronisations. */
+const REPEATS = {
+  copy: 20,
+  saxpy: 20,
+  fill: 20,
+  cast: 20,
+  pinnedUpload: 8,
+  pinnedDownload: 8,
+  pageableUpload: 4,
+  pageableDownload: 4,
+  tinyLaunch: 20_000,
+  cachedAllocation: 20_000,
+  preprocess: 500,
+};
+
+/** One operation of the benchmark. */
+export type Row = keyof typeof REPEATS;
+
+/** The sizes and counts of one run. */
+export interface Plan {
+  /** The float32 values of the bandwidth rows. */
+  readonly values: number;
+  readonly transferBytes: number;
+  readonly allocationBytes: number;
+  readonly frame: {
+    width: number;
+    height: number;
+    size: number;
+    mean: readonly number[];
+    deviation: readonly number[];
+  };
+  /** The median of this many counts, after one to warm up. */
+  readonly rounds: number;
+  readonly repeats: Readonly<Record<Row, number>>;
+}
+
+/** A contender's seconds for one operation of each row that it has. */
+export type Seconds = Partial<Record<Row, number>>;
+
+/** A `small` plan only shows that everything runs: its figures mean nothing. */
+export function makePlan(small: boolean): Plan {
+  const repeats = Object.entries(REPEATS).map(([row, count]) => [row, small ? 2 : count]);
+  return {
+    values: small ? 2 ** 16 : 2 ** 28,
+    transferBytes: small ? 2 ** 20 : 2 ** 28,
+    allocationBytes: 2 ** 20,
+    frame: { width: 1920, height: 1080, size: small ? 64 : 640, mean: MEAN, deviation: DEVIATION },
+    rounds: small ? 1 : 7,
+    repeats: Object.fromEntries(repeats),
+  };
+}

@@ -1,0 +1,7 @@
+import { defineConfig } from "tsup";
+import { library } from "../../tsup.base.ts";
+
+export default defineConfig({
+  ...library,
+  entry: { pack: "src/pack/main.ts", prove: "src/prove.ts", benchmark: "src/benchmark/halyard.ts" },
+});
