@@ -10,15 +10,15 @@ export class SoloCrew implements Crew {
   readonly #host: Host;
   readonly #executor: Executor;
   readonly #runners = new Map<number, Run>();
-  readonly #onUnfinished: ((busyMilliseconds: number) => void) | undefined;
+  readonly #onSlice: ((busyMilliseconds: number) => void) | undefined;
   #busyMilliseconds = 0;
   #working = false;
   #scheduled = false;
 
-  /** `onUnfinished` hears of each slice that leaves work, and of the time that all slices have taken. */
-  constructor(host: Host, board: Board, listener: ThreadListener, onUnfinished?: (busyMilliseconds: number) => void) {
+  /** `onSlice` is called after each slice, with the time that all of them have taken. */
+  constructor(host: Host, board: Board, listener: ThreadListener, onSlice?: (busyMilliseconds: number) => void) {
     this.#host = host;
-    this.#onUnfinished = onUnfinished;
+    this.#onSlice = onSlice;
     this.#executor = new Executor(board, 1, {
       isCurrent: () => true,
       runnerOf: (id) => this.#runners.get(id) as Run,
@@ -55,8 +55,7 @@ export class SoloCrew implements Crew {
       if (performance.now() - start >= SLICE_MILLISECONDS) break;
     }
     this.#busyMilliseconds += performance.now() - start;
-    if (!this.#working) return;
-    this.work();
-    this.#onUnfinished?.(this.#busyMilliseconds);
+    if (this.#working) this.work();
+    this.#onSlice?.(this.#busyMilliseconds);
   }
 }
