@@ -179,6 +179,19 @@ importers:
         specifier: workspace:*
         version: link:../../examples/preprocess
 
+  packages/io:
+    dependencies:
+      '@zip.js/zip.js':
+        specifier: ^2.25.1
+        version: 2.25.1
+    devDependencies:
+      '@halyard/core':
+        specifier: workspace:*
+        version: link:../core
+      '@halyard/cpu':
+        specifier: workspace:*
+        version: link:../cpu
+
   packages/soak:
     dependencies:
       '@halyard/core':
@@ -1189,6 +1202,10 @@ packages:
 
   '@webgpu/types@0.1.74':
     resolution: {integrity: sha512-lgiI4hbuLcI9unnm2cL/tvCaQU45dp0xcLWJh5uB/9MBGvIA4F8XIk7nSiBeg+K4xWGYwgZKn80LmERI5CxoTA==}
+
+  '@zip.js/zip.js@2.25.1':
+    resolution: {integrity: sha512-/ZRBU5LNmnmj/4SGnvSmYe5UMavqeOg4MvfoMhAr0CRQGpRITwOJ8QD+9ppCIEkuzXJVDz0pIc8ZHCXoKCio1Q==}
+    engines: {bun: '>=0.7.0', deno: '>=1.0.0', node: '>=18.0.0'}
 
   acorn@8.19.2:
     resolution: {integrity: sha512-UlXz1bm+5jr58+6wbIbp2doUeFW8j+aQzLQjdP5o3jymYJ4GzQcYgqEKrMXG+4GSaQ3UB6pF6TmtxQwLmLq6gA==}
@@ -2586,6 +2603,8 @@ snapshots:
       tinyrainbow: 3.2.1
 
   '@webgpu/types@0.1.74': {}
+
+  '@zip.js/zip.js@2.25.1': {}
 
   acorn@8.19.2: {}
 

@@ -1,0 +1,44 @@
+// The file system, where there is one.
+
+import { randomUUID } from "node:crypto";
+import { open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Reader } from "../source/reader.ts";
+
+export async function openFile(path: string): Promise<Reader> {
+  // Checked before opening, which on a pipe would wait for a writer.
+  const status = await stat(path);
+  if (!status.isFile()) throw new Error(status.isDirectory() ? "it is a folder" : "it is not a regular file");
+  const file = await open(path);
+  return {
+    name: path,
+    byteLength: status.size,
+    async read(byteOffset, into) {
+      for (let done = 0; done < into.length; ) {
+        const { bytesRead } = await file.read(into, done, into.length - done, byteOffset + done);
+        if (bytesRead === 0) throw new Error("it became shorter while it was read");
+        done += bytesRead;
+      }
+    },
+    close: () => file.close(),
+  };
+}
+
+export function siblingOf(path: string, name: string): string {
+  return join(dirname(path), name);
+}
+
+/** Puts the new file in place only once all of it is on disk. A link is followed, and permissions are kept. */
+export async function replaceFile(path: string, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+  const target = await realpath(path).catch(() => path);
+  const old = await stat(target).catch(() => undefined);
+  if (old?.isFile() === false) throw new Error(old.isDirectory() ? "it is a folder" : "it is not a regular file");
+  const temporary = siblingOf(target, `.halyard-${randomUUID()}.tmp`);
+  try {
+    await writeFile(temporary, chunks, { flag: "wx", flush: true, mode: old?.mode });
+    await rename(temporary, target);
+  } catch (error) {
+    await rm(temporary, { force: true });
+    throw error;
+  }
+}

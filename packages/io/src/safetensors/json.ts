@@ -1,0 +1,46 @@
+import { malformed, quoted, wrapped } from "../errors.ts";
+import { checkLimit } from "../limits.ts";
+
+export type JsonObject = Readonly<Record<string, unknown>>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function parseObject(where: string, bytes: Uint8Array, what: string): JsonObject {
+  let value: unknown;
+  try {
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    checkStructure(where, text);
+    value = JSON.parse(text);
+  } catch (error) {
+    throw wrapped(error, "MALFORMED_FILE", `${where}: ${what} is not JSON in UTF-8`);
+  }
+  if (!isObject(value)) throw malformed(where, `${what} is no JSON object`);
+  return value;
+}
+
+/** Applies the limits before anything is built, and finds repeated keys, of which `JSON.parse` would keep the last. */
+function checkStructure(where: string, text: string): void {
+  const open: Set<string>[] = [];
+  let stringStart = 0;
+  let stringEnd = 0;
+  for (let index = 0; index < text.length; index++) {
+    const character = text[index];
+    if (character === '"') {
+      stringStart = index++;
+      while (index < text.length && text[index] !== '"') index += text[index] === "\\" ? 2 : 1;
+      stringEnd = index + 1;
+    } else if (character === "{" || character === "[") {
+      checkLimit(where, open.push(new Set()), "levels of nesting");
+    } else if (character === "}" || character === "]") {
+      open.pop();
+    } else if (character === ":") {
+      const key: string = JSON.parse(text.slice(stringStart, stringEnd));
+      const keys = open.at(-1) ?? new Set();
+      if (keys.has(key)) throw malformed(where, `it has the key ${quoted(key)} twice`);
+      keys.add(key);
+      checkLimit(where, keys.size - Number(keys.has("__metadata__")), "tensors");
+    }
+  }
+}

@@ -1,0 +1,55 @@
+import { openFile } from "#files";
+import { invalid, wrapped } from "../errors.ts";
+import type { Reader } from "./reader.ts";
+
+/** A path (in Node), a Blob or File, or bytes. */
+export type Source = string | Blob | Uint8Array;
+
+/** Copying this much takes long enough to let the event loop turn first. */
+const LARGE_COPY_BYTES = 2 ** 20;
+
+/** Opens the source for as long as `use` runs. */
+export async function withReader<T>(source: Source, use: (reader: Reader) => Promise<T>): Promise<T> {
+  const reader = await open(source);
+  const read: Reader["read"] = (byteOffset, into) =>
+    reader.read(byteOffset, into).catch((error) => {
+      throw wrapped(error, "EXECUTION_FAILED", `cannot read ${reader.name}`);
+    });
+  try {
+    return await use({ ...reader, read });
+  } finally {
+    await reader.close?.();
+  }
+}
+
+async function open(source: Source): Promise<Reader> {
+  if (source instanceof Blob) return blobReader(source);
+  if (source instanceof Uint8Array) return bytesReader(source);
+  if (typeof source !== "string") throw invalid("the source", "a path, a Blob or a Uint8Array");
+  try {
+    return await openFile(source);
+  } catch (error) {
+    throw wrapped(error, "INVALID_ARGUMENT", `cannot open ${source}`);
+  }
+}
+
+function blobReader(blob: Blob): Reader {
+  return {
+    name: (blob as Partial<File>).name ?? "the blob",
+    byteLength: blob.size,
+    async read(byteOffset, into) {
+      into.set(new Uint8Array(await blob.slice(byteOffset, byteOffset + into.length).arrayBuffer()));
+    },
+  };
+}
+
+function bytesReader(bytes: Uint8Array): Reader {
+  return {
+    name: "the data",
+    byteLength: bytes.length,
+    async read(byteOffset, into) {
+      if (into.length >= LARGE_COPY_BYTES) await new Promise((resolve) => setTimeout(resolve));
+      into.set(bytes.subarray(byteOffset, byteOffset + into.length));
+    },
+  };
+}

@@ -1,0 +1,8 @@
+import { defineConfig } from "tsup";
+import { library } from "../../tsup.base.ts";
+
+export default defineConfig({
+  ...library,
+  entry: ["src/index.ts", "src/files/node.ts", "src/files/browser.ts"],
+  external: [/^node:/, "#files"],
+});
