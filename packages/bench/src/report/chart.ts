@@ -4,7 +4,7 @@ import { duration } from "./format.ts";
 
 const COLUMNS = 2;
 const PANEL_WIDTH = 430;
-const NAME_WIDTH = 108;
+const NAME_WIDTH = 114;
 const BAR_WIDTH = 230;
 const LINE_HEIGHT = 20;
 
