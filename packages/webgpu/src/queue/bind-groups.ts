@@ -1,5 +1,4 @@
 import type { Range } from "../memory/range.ts";
-import type { Pipeline } from "../shader/pipeline.ts";
 
 /** What a shader's variable is bound to. A range starts on the binding alignment and ends on a word. */
 export type Binding = Range | GPUTextureView;
@@ -17,9 +16,8 @@ export class BindGroups {
     this.#device = device;
   }
 
-  /** Binding 0 is a window into `uniforms` that each dispatch moves; `bindings` follow. */
-  get(pipeline: Pipeline, uniforms: GPUBuffer, bindings: readonly Binding[]): GPUBindGroup {
-    let key = `${this.#idOf(pipeline.layout)}`;
+  get(layout: GPUBindGroupLayout, bindings: readonly Binding[]): GPUBindGroup {
+    let key = `${this.#idOf(layout)}`;
     for (const binding of bindings) {
       key +=
         "buffer" in binding
@@ -28,8 +26,7 @@ export class BindGroups {
     }
     let group = this.#groups.get(key);
     if (group === undefined) {
-      const all = [{ buffer: uniforms, byteOffset: 0, byteLength: pipeline.uniformBytes }, ...bindings];
-      group = this.#device.createBindGroup({ layout: pipeline.layout, entries: all.map(toEntry) });
+      group = this.#device.createBindGroup({ layout, entries: bindings.map(toEntry) });
       if (this.#groups.size === CAPACITY) this.clear();
       this.#groups.set(key, group);
     }

@@ -1,17 +1,25 @@
 import { isSoftware } from "../description.ts";
-import { BufferUsage, MEMORY_USAGE } from "../flags.ts";
+import { MEMORY_USAGE } from "../flags.ts";
 import { BufferPool } from "../memory/buffer-pool.ts";
-import { type Range, roundUp } from "../memory/range.ts";
+import type { Range } from "../memory/range.ts";
 import { LAUNCH_WORDS, tilingOf, writeLaunch } from "../shader/geometry.ts";
 import { createPipeline, type Pipeline, type Shader } from "../shader/pipeline.ts";
 import { BindGroups, type Binding } from "./bind-groups.ts";
+import { Parcel } from "./parcel.ts";
 
-/** Uniforms and small writes gather in a parcel, which goes to the device in one `writeBuffer` for each submission. */
-const PARCEL_BYTES = 1 << 18;
-/** Room for the uniforms of the dispatches that move staged bytes on, which must share their submission. */
+/** Room for the `args` of the dispatches that move staged bytes on, which must share their submission. */
 const STAGING_MARGIN_BYTES = 1 << 10;
+
 /** Several times what the largest GPU runs at once. A software adapter has few threads, and pays for each group. */
 const GROUPS_TO_FILL_A_GPU = 1 << 14;
+
+/** An open compute pass, and what is set in it. */
+interface Pass {
+  readonly native: GPUComputePassEncoder;
+  pipeline?: Pipeline;
+  variables?: GPUBindGroup;
+  args?: GPUBindGroup;
+}
 
 /** Turns commands into WebGPU calls. It is used only inside the queue's error scopes. */
 export class Encoder {
@@ -19,33 +27,29 @@ export class Encoder {
   /** Where a storage binding may start. */
   readonly bindingAlignment: number;
   readonly bindGroups: BindGroups;
-  readonly #uniformAlignment: number;
   readonly #minGroups: number;
   readonly #maxGroups: number;
   readonly #scratch: BufferPool;
+  readonly #parcel: Parcel;
   #onDemand = new WeakMap<Shader, Pipeline>();
-  readonly #parcelWords = new Uint32Array(PARCEL_BYTES / 4);
-  #parcelBytes = 0;
-  #parcelBuffer: GPUBuffer | undefined;
   #commands: GPUCommandEncoder | undefined;
-  #pass: GPUComputePassEncoder | undefined;
-  #passPipeline: Pipeline | undefined;
+  #pass: Pass | undefined;
 
   constructor(device: GPUDevice) {
     const { limits } = device;
     this.device = device;
     this.bindingAlignment = limits.minStorageBufferOffsetAlignment;
     this.bindGroups = new BindGroups(device);
-    this.#uniformAlignment = limits.minUniformBufferOffsetAlignment;
     this.#minGroups = isSoftware(device.adapterInfo) ? 1 : GROUPS_TO_FILL_A_GPU;
     this.#maxGroups = limits.maxComputeWorkgroupsPerDimension;
     this.#scratch = new BufferPool(device, "halyard scratch", MEMORY_USAGE);
+    this.#parcel = new Parcel(device);
   }
 
   /** The open command encoder, outside any pass. */
   get commands(): GPUCommandEncoder {
-    this.#pass?.end();
-    this.#pass = this.#passPipeline = undefined;
+    this.#pass?.native.end();
+    this.#pass = undefined;
     this.#commands ??= this.device.createCommandEncoder();
     return this.#commands;
   }
@@ -57,20 +61,23 @@ export class Encoder {
     return pipeline;
   }
 
-  /** Runs a shader over `grid`, in as many dispatches as that takes. `words` are its `args`. */
-  dispatch(pipeline: Pipeline, grid: readonly number[], bindings: readonly Binding[], words: ArrayLike<number>): void {
+  /** Runs a shader over `grid`, in as many dispatches as that takes. `members` are the words of its own `args`. */
+  dispatch(
+    pipeline: Pipeline,
+    grid: readonly number[],
+    bindings: readonly Binding[],
+    members: ArrayLike<number>,
+  ): void {
     const tiling = tilingOf(grid, pipeline.workgroupSize, pipeline.brief ? this.#minGroups : Number.POSITIVE_INFINITY);
     const [groupsX, groupsY, groupsZ] = tiling.groups;
-    const bindGroup = this.bindGroups.get(pipeline, this.#parcel, bindings);
+    const variables = this.bindGroups.get(pipeline.layout, bindings);
     const most = this.#maxGroups;
+    pipeline.args.set(members, LAUNCH_WORDS);
     for (let z = 0; z < groupsZ; z += most) {
       for (let y = 0; y < groupsY; y += most) {
         for (let x = 0; x < groupsX; x += most) {
-          const byteOffset = this.#claim(pipeline.uniformBytes, 0);
-          writeLaunch(this.#parcelWords, byteOffset / 4, [x, y, z], tiling);
-          this.#parcelWords.set(words, byteOffset / 4 + LAUNCH_WORDS);
-          const pass = this.#passFor(pipeline);
-          pass.setBindGroup(0, bindGroup, [byteOffset]);
+          writeLaunch(pipeline.args, [x, y, z], tiling);
+          const pass = this.#passFor(pipeline, variables);
           pass.dispatchWorkgroups(
             Math.min(groupsX - x, most),
             Math.min(groupsY - y, most),
@@ -83,9 +90,8 @@ export class Encoder {
 
   /** Puts a few kilobytes on the device for one copy, starting `shift` bytes into a word. */
   stage(data: Uint8Array, shift: number): Range {
-    const byteOffset = this.#claim(shift + data.length, STAGING_MARGIN_BYTES) + shift;
-    new Uint8Array(this.#parcelWords.buffer).set(data, byteOffset);
-    return { buffer: this.#parcel, byteOffset, byteLength: data.length };
+    if (!this.#parcel.fits(data.length + STAGING_MARGIN_BYTES)) this.submit();
+    return this.#parcel.addBytes(data, shift);
   }
 
   /** Device memory for one command. The queue runs in order, so the next command may have it as soon as it is back. */
@@ -100,12 +106,10 @@ export class Encoder {
   /** Hands all that has been encoded to the GPUQueue. */
   submit(): void {
     if (this.#commands === undefined) return;
-    const { queue } = this.device;
     const commandBuffer = this.commands.finish();
-    if (this.#parcelBytes > 0) queue.writeBuffer(this.#parcel, 0, this.#parcelWords.buffer, 0, this.#parcelBytes);
     this.#commands = undefined;
-    this.#parcelBytes = 0;
-    queue.submit([commandBuffer]);
+    this.#parcel.send();
+    this.device.queue.submit([commandBuffer]);
     this.#scratch.trim();
   }
 
@@ -114,27 +118,21 @@ export class Encoder {
     this.bindGroups.clear();
     this.#onDemand = new WeakMap();
     this.#scratch.trim(0);
-    this.#parcelBuffer?.destroy();
-    this.#parcelBuffer = undefined;
+    this.#parcel.release();
   }
 
-  get #parcel(): GPUBuffer {
-    const usage = MEMORY_USAGE | BufferUsage.UNIFORM;
-    this.#parcelBuffer ??= this.device.createBuffer({ label: "halyard uniforms", size: PARCEL_BYTES, usage });
-    return this.#parcelBuffer;
-  }
-
-  #claim(byteLength: number, marginBytes: number): number {
-    if (this.#parcelBytes + byteLength + marginBytes > PARCEL_BYTES) this.submit();
-    const byteOffset = this.#parcelBytes;
-    this.#parcelBytes += roundUp(byteLength, this.#uniformAlignment);
-    return byteOffset;
-  }
-
-  #passFor(pipeline: Pipeline): GPUComputePassEncoder {
-    this.#pass ??= this.commands.beginComputePass();
-    if (this.#passPipeline !== pipeline) this.#pass.setPipeline(pipeline.native);
-    this.#passPipeline = pipeline;
-    return this.#pass;
+  /** A pass that is ready to dispatch with the pipeline's present `args`. Only what has changed is set. */
+  #passFor(pipeline: Pipeline, variables: GPUBindGroup): GPUComputePassEncoder {
+    if (!this.#parcel.fits(pipeline.args.byteLength)) this.submit();
+    const args = this.#parcel.addArguments(pipeline.args);
+    const pass: Pass = this.#pass ?? { native: this.commands.beginComputePass() };
+    if (pass.pipeline !== pipeline) pass.native.setPipeline(pipeline.native);
+    if (pass.variables !== variables) pass.native.setBindGroup(0, variables);
+    if (pass.args !== args) pass.native.setBindGroup(1, args);
+    pass.pipeline = pipeline;
+    pass.variables = variables;
+    pass.args = args;
+    this.#pass = pass;
+    return pass.native;
   }
 }

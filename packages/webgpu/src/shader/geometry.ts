@@ -54,16 +54,16 @@ export const LAUNCH_STRUCT = `struct Launch {
 }`;
 export const LAUNCH_WORDS = 24;
 
-/** Writes a `Launch`, for a dispatch that starts at `firstGroup`. */
-export function writeLaunch(words: Uint32Array, start: number, firstGroup: Xyz, tiling: Tiling): void {
+/** Writes a `Launch` at the start of `words`, for a dispatch that starts at `firstGroup`. */
+export function writeLaunch(words: Uint32Array, firstGroup: Xyz, tiling: Tiling): void {
   for (let axis = 0, stride = 1; axis < 3; axis++) {
     const side = tiling.tile[axis] as number;
-    words[start + axis] = firstGroup[axis] as number;
-    words[start + 4 + axis] = tiling.size[axis] as number;
-    words[start + 8 + axis] = axis === tiling.axis ? side * tiling.tilesPerGroup : side;
-    words[start + 12 + axis] = side;
-    words[start + 16 + axis] = 256 / stride;
-    words[start + 20 + axis] = axis === tiling.axis ? side : 0;
+    words[axis] = firstGroup[axis] as number;
+    words[4 + axis] = tiling.size[axis] as number;
+    words[8 + axis] = axis === tiling.axis ? side * tiling.tilesPerGroup : side;
+    words[12 + axis] = side;
+    words[16 + axis] = 256 / stride;
+    words[20 + axis] = axis === tiling.axis ? side : 0;
     stride *= side;
   }
 }

@@ -1,7 +1,6 @@
 import { HalyardError, type ImageFormat } from "@halyard/core";
 import { inErrorScopes } from "../error-scopes.ts";
 import { COMPUTE_STAGE } from "../flags.ts";
-import { roundUp } from "../memory/range.ts";
 import { LAUNCH_STRUCT, LAUNCH_WORDS, type Xyz } from "./geometry.ts";
 
 /** A module-scope variable that a launch binds. */
@@ -27,8 +26,10 @@ export interface Shader {
 /** A compiled shader. */
 export interface Pipeline extends Pick<Shader, "workgroupSize" | "brief"> {
   readonly native: GPUComputePipeline;
+  /** That of group 0, which holds the variables. */
   readonly layout: GPUBindGroupLayout;
-  readonly uniformBytes: number;
+  /** Where a dispatch puts its `args` together. */
+  readonly args: Uint32Array;
 }
 
 function declare(variable: ShaderVariable): string {
@@ -47,26 +48,33 @@ function layoutOf(variable: ShaderVariable): Partial<GPUBindGroupLayoutEntry> {
 /** The whole module. Declarations come last, so a user's code keeps its line numbers and may start with `enable`. */
 export function moduleText({ code, members, variables }: Shader): string {
   const args = ["launch: Launch", ...members].map((member) => `  ${member},\n`).join("");
-  const bindings = ["var<uniform> args: Arguments", ...variables.map(declare)];
-  const declarations = bindings.map((text, binding) => `@group(0) @binding(${binding}) ${text};\n`).join("");
-  return `${code}\n\n${declarations}\nstruct Arguments {\n${args}}\n\n${LAUNCH_STRUCT}\n`;
+  const declarations = [
+    ...variables.map((variable, binding) => `@group(0) @binding(${binding}) ${declare(variable)};\n`),
+    "@group(1) @binding(0) var<uniform> args: Arguments;\n",
+  ];
+  return `${code}\n\n${declarations.join("")}\nstruct Arguments {\n${args}}\n\n${LAUNCH_STRUCT}\n`;
 }
+
+function createLayout(device: GPUDevice, entries: readonly Partial<GPUBindGroupLayoutEntry>[]): GPUBindGroupLayout {
+  return device.createBindGroupLayout({
+    entries: entries.map((entry, binding) => ({ ...entry, binding, visibility: COMPUTE_STAGE })),
+  });
+}
+
+/** The layout of group 1. It is alike for every shader, so one bind group suits them all. */
+export const createArgumentsLayout = (device: GPUDevice): GPUBindGroupLayout => createLayout(device, [{ buffer: {} }]);
 
 /** All of a pipeline but the compiled code, and the descriptor that compiles it. */
 function prepare(device: GPUDevice, shader: Shader) {
   const { label, members, variables, workgroupSize, brief } = shader;
-  const uniformBytes = roundUp((LAUNCH_WORDS + members.length) * 4, 16);
-  const uniforms = { buffer: { hasDynamicOffset: true, minBindingSize: uniformBytes } };
-  const entries = [uniforms, ...variables.map(layoutOf)];
-  const layout = device.createBindGroupLayout({
-    entries: entries.map((entry, binding) => ({ ...entry, binding, visibility: COMPUTE_STAGE })),
-  });
+  const layout = createLayout(device, variables.map(layoutOf));
+  const args = new Uint32Array(LAUNCH_WORDS + members.length);
   const descriptor = {
     label,
-    layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
+    layout: device.createPipelineLayout({ bindGroupLayouts: [layout, createArgumentsLayout(device)] }),
     compute: { module: device.createShaderModule({ label, code: moduleText(shader) }) },
   };
-  return { descriptor, parts: { layout, uniformBytes, workgroupSize, brief } };
+  return { descriptor, parts: { layout, args, workgroupSize, brief } };
 }
 
 /** Compiles a shader that is known to be right, in the middle of a batch. */

@@ -28,9 +28,9 @@ fn halyard_brighten(@builtin(workgroup_id) group: vec3u, @builtin(local_invocati
   }
 }
 
-@group(0) @binding(0) var<uniform> args: Arguments;
-@group(0) @binding(1) var<storage, read> a0_pixels: array<u32>;
-@group(0) @binding(2) var<storage, read_write> a1_bright: array<f32>;
+@group(0) @binding(0) var<storage, read> a0_pixels: array<u32>;
+@group(0) @binding(1) var<storage, read_write> a1_bright: array<f32>;
+@group(1) @binding(0) var<uniform> args: Arguments;
 
 struct Arguments {
   launch: Launch,
