@@ -1,14 +1,14 @@
 import { openDevice } from "@halyard/core";
 import { DEVIATION, type Frame, MEAN, testCard } from "preprocess";
-import { preprocessRow as cpuRow, hostToHost, withJax, withTensorFlow } from "../cpu/preprocess.ts";
+import { preprocessRow as cpuRow, hostToHost, withTensorFlow } from "../cpu/preprocess.ts";
 import { type Gauge, HALYARD, type Row, timeAtMost } from "../harness/suite.ts";
-import { JAX, TENSORFLOW } from "../peers/names.ts";
-import { jaxOnWebGpu, onWebGpu, RAW, type RawWork, raw, tensorFlowOnWebGpu } from "./contenders.ts";
+import { TENSORFLOW } from "../peers/names.ts";
+import { onWebGpu, RAW, type RawWork, raw, tensorFlowOnWebGpu } from "./contenders.ts";
 
 const SIZE = 640;
 const TILE_WIDTH = 64;
 
-/** The main job's kernel, from a host array to a host array. */
+/** The main job's kernel, from a host array to a host array. jax-js cannot take part: its WGSL for a shift is invalid. */
 export function preprocessRow(): Row {
   const { title, expected } = cpuRow();
   return {
@@ -18,7 +18,6 @@ export function preprocessRow(): Row {
       [HALYARD]: onWebGpu((device) => hostToHost(device, testCard(), SIZE)),
       [RAW]: raw(() => byHand(testCard())),
       [TENSORFLOW]: tensorFlowOnWebGpu((tf) => withTensorFlow(tf, testCard(), SIZE)),
-      [JAX]: jaxOnWebGpu((jax) => withJax(jax, testCard(), SIZE)),
     },
     expected,
     targets: [timeAtMost(1.3, RAW)],
