@@ -5,6 +5,7 @@ const suites: Record<string, () => Promise<{ suite: Suite }>> = {
   cpu: () => import("./cpu/suite.ts"),
   memory: () => import("./memory/suite.ts"),
   webgpu: () => import("./webgpu/suite.ts"),
+  files: () => import("./files/suite.ts"),
   footprint: () => import("./footprint/suite.ts"),
   growth: () => import("./growth/suite.ts"),
 };
