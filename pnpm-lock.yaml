@@ -105,6 +105,9 @@ importers:
       '@halyard/cpu':
         specifier: workspace:*
         version: link:../cpu
+      '@halyard/io':
+        specifier: workspace:*
+        version: link:../io
       '@halyard/webgpu':
         specifier: workspace:*
         version: link:../webgpu

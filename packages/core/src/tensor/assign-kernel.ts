@@ -43,9 +43,6 @@ function unflatten(flat: Value<"int32">, shape: readonly Value<"int32">[]): Valu
 function converted(value: AnyValue, from: DType, to: DType): AnyValue {
   if (from === to) return value;
   switch (to) {
-    case "bool":
-      // On bits, since a GPU may compare a subnormal as zero and a NaN as anything.
-      return value.type === "float32" ? value.bitcast("int32").and(0x7fffffff).ne(0) : value.cast("bool");
     case "float16":
     case "bfloat16":
       return roundedToOdd(value, from);
