@@ -116,6 +116,41 @@ def chain(first, launches):
     return run
 
 
+def blur(pixels, side):
+    padded, band = np.pad(pixels.reshape(side, side), 1), 64
+    result = np.empty((side, side), np.uint8)
+
+    def run():
+        for row in range(0, side, band):
+            rows = padded[row : row + band + 2].astype(np.uint16)
+            pairs = rows[:-1] + rows[1:]
+            columns = pairs[:-1] + pairs[1:]
+            pairs = columns[:, :-1] + columns[:, 1:]
+            result[row : row + band] = (pairs[:, :-1] + pairs[:, 1:] + 8) >> 4
+        return result
+
+    return run
+
+
+def softmax(logits, columns):
+    x, band = logits.reshape(-1, columns), 64
+    result = np.empty_like(x)
+
+    def run():
+        for row in range(0, len(x), band):
+            rows, y = x[row : row + band], result[row : row + band]
+            np.exp(np.subtract(rows, rows.max(1, keepdims=True), out=y), out=y)
+            y *= 1 / y.sum(1, keepdims=True)
+        return result
+
+    return run
+
+
+def matrix_product(a, b, side):
+    a, b, product = a.reshape(side, side), b.reshape(side, side), np.empty((side, side), np.float32)
+    return lambda: np.matmul(a, b, out=product)
+
+
 def serve(work, folder, described):
     arguments = {
         name: np.fromfile(os.path.join(folder, name), value["dtype"]) if isinstance(value, dict) else value

@@ -27,21 +27,26 @@ interface Settings {
   readonly asyncMode?: boolean;
 }
 
+type Body = (this: never, ...args: never[]) => number;
+type Compile = (body: Body, settings: Settings) => GpuKernel;
+
 /**
  * A contender in "webasm" mode. gpu.js compiles `body` from its text, and keeps nothing resident: each call copies
  * its arguments in and its result out. `setUp` gives the work of one run, which is handed the result of the run before.
  */
 export function gpuJs(
-  body: (this: never, ...args: never[]) => number,
+  body: Body,
   settings: Settings,
-  setUp: (kernel: GpuKernel) => (previous?: Output) => Output | Promise<Output>,
+  setUp: (kernel: GpuKernel, compile: Compile) => (previous?: Output) => Output | Promise<Output>,
 ) {
   return (): Trial => {
     type Library = { GPU: new (options: object) => { createKernel(body: unknown, settings: object): GpuKernel } };
     const { GPU } = requirePeer<Library>("gpu.js");
     const threads = settings.asyncMode === false ? 1 : availableParallelism();
-    const kernel = new GPU({ mode: "webasm" }).createKernel(body, { asyncMode: true, poolSize: threads, ...settings });
-    const work = setUp(kernel);
+    const gpu = new GPU({ mode: "webasm" });
+    const compile: Compile = (source, own) => gpu.createKernel(source, { asyncMode: true, poolSize: threads, ...own });
+    const kernel = compile(body, settings);
+    const work = setUp(kernel, compile);
     let latest: Output;
     return {
       threads,

@@ -24,9 +24,13 @@ export interface Jax {
   init(device: string): Promise<string[]>;
   defaultDevice(device: string): void;
   jit<F extends (...arrays: never[]) => JaxArray | JaxArray[]>(work: F): F;
+  nn: { softmax(x: JaxArray): JaxArray };
   numpy: {
     array(values: ArrayLike<number>, options?: { shape?: number[]; dtype?: string }): JaxArray;
     tanh(x: JaxArray): JaxArray;
+    floor(x: JaxArray): JaxArray;
+    pad(x: JaxArray, width: number): JaxArray;
+    matmul(a: JaxArray, b: JaxArray): JaxArray;
     bitwiseAnd(x: JaxArray, mask: number): JaxArray;
     rightShift(x: JaxArray, bits: JaxArray): JaxArray;
   };

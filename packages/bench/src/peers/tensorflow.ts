@@ -21,6 +21,10 @@ export interface TensorFlow extends Record<"add" | "sub" | "mul" | "lessEqual", 
   zeros(shape: number[]): TfTensor;
   cast(x: TfTensor, dtype: "float32" | "int32"): TfTensor;
   tanh(x: TfTensor): TfTensor;
+  floor(x: TfTensor): TfTensor;
+  softmax(x: TfTensor): TfTensor;
+  matMul(a: TfTensor, b: TfTensor): TfTensor;
+  depthwiseConv2d(x: TfTensor, filter: TfTensor, stride: number, padding: "same"): TfTensor;
   transpose(x: TfTensor, axes?: number[]): TfTensor;
   image: { resizeBilinear(x: TfTensor, size: number[], alignCorners: boolean, halfPixelCenters: boolean): TfTensor };
 }
