@@ -90,6 +90,9 @@ importers:
       '@halyard/cuda-native':
         specifier: workspace:*
         version: link:../../packages/cuda-native
+      '@halyard/io':
+        specifier: workspace:*
+        version: link:../../packages/io
       '@halyard/webgpu':
         specifier: workspace:*
         version: link:../../packages/webgpu

@@ -4,6 +4,8 @@ import { getSystemErrorMap } from "node:util";
 import sharp from "sharp";
 import type { Frame } from "./frame.ts";
 
+/** What a result's name ends with. */
+export const RESULT = ".npy";
 /** What a preview's name ends with. */
 export const PREVIEW = ".preview.png";
 
@@ -39,7 +41,7 @@ export function outputNamer(folder: string, inputs: readonly string[]): (input: 
     const base = join(folder, sep) + name.slice(0, new TextEncoder().encodeInto(name, new Uint8Array(230)).read);
     let count = counts.get(base) ?? 1;
     const stem = (): string => (count === 1 ? base : `${base}-${count}`);
-    while (taken.has(key(stem() + PREVIEW))) count++;
+    while ([RESULT, PREVIEW].some((ending) => taken.has(key(stem() + ending)))) count++;
     counts.set(base, count);
     taken.add(key(stem() + PREVIEW));
     return stem();

@@ -1,9 +1,10 @@
 import { mkdir } from "node:fs/promises";
 import { listDevices, openDevice, Tensor } from "@halyard/core";
+import { saveNpy } from "@halyard/io";
 import "@halyard/cpu";
 import "@halyard/webgpu";
 import "@halyard/cuda-native";
-import { explain, outputNamer, PREVIEW, readFrame, writeFrame } from "./files.ts";
+import { explain, outputNamer, PREVIEW, RESULT, readFrame, writeFrame } from "./files.ts";
 import { type Frame, testCard, toFrame } from "./frame.ts";
 import { preprocess } from "./kernel.ts";
 import { parseOptions, USAGE } from "./options.ts";
@@ -38,9 +39,10 @@ async function main(): Promise<void> {
     const result = await planes.read();
 
     checkResult(frame, size, result);
+    await saveNpy(stem + RESULT, planes.reshape([1, 3, size, size]));
     await writeFrame(stem + PREVIEW, toFrame(result, size));
     sample ??= frame;
-    return `${frame.width}×${frame.height} → ${stem}${PREVIEW}, matches the plain loop`;
+    return `${frame.width}×${frame.height} → ${stem}${RESULT} and ${PREVIEW}, matches the plain loop`;
   }
 
   // Two loops share the queue, so that one frame's upload overlaps another's kernel.

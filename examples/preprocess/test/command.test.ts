@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import sharp from "sharp";
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { DEVIATION, MEAN } from "../src/frame.ts";
 
 vi.setConfig({ testTimeout: 120_000 });
 
@@ -61,6 +62,15 @@ test("with no arguments it converts the test card, and prints the devices and bo
   expect(stdout).toMatch(/\[1\/1\] test-card: 1920×1080 .* matches the plain loop/);
   expect(stdout).toMatch(/:\d+ +[\d.]+ ms a frame.*\n +plain loop +[\d.]+ ms a frame/);
   expect(await sharp(join(folder, "out/test-card.preview.png")).metadata()).toMatchObject({ width: 640, height: 640 });
+});
+
+test("the result is written as an NCHW .npy file", async () => {
+  await convert(await save("cat.png", solid(ORANGE).png()));
+  const file = await readFile(join(folder, "out/cat.npy"));
+  const dataStart = 10 + file.readUInt16LE(8);
+  expect(file.toString("latin1", 0, dataStart)).toMatch(/^\x93NUMPY.*'<f4'.*False.*\(1, 3, 4, 4,?\)/s);
+  const planes = ORANGE.flatMap((level, c) => Array(16).fill(expect.closeTo((level - MEAN[c]) / DEVIATION[c], 5)));
+  expect([...new Float32Array(Uint8Array.from(file.subarray(dataStart)).buffer)]).toEqual(planes);
 });
 
 describe("images", () => {
