@@ -38,7 +38,7 @@ describe.for([
   ["single-queue", "host-visible"],
   ["peer-streams", undefined],
 ])("%s", ([device, secondDevice]) => {
-  defineConformanceTests({ test, afterAll }, { device, secondDevice, filter, timeoutMs: 20_000 });
+  defineConformanceTests({ test, afterAll }, { device, secondDevice, filter });
 });
 
 test("core kept the contract throughout, and every device was closed", () => {

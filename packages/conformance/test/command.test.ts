@@ -70,11 +70,12 @@ describe.concurrent("halyard-conformance", { timeout: 180_000 }, () => {
 
   test.for([
     ["faulty.mjs", /FAIL bytes: fills take every offset and length\n +the memory around 1 bytes at offset 0/],
-    ["hung.mjs", /"bytes: fills take every offset and length" did not finish within 3000 ms/],
+    ["hung.mjs", /"bytes: fills take every offset and length" did not finish within 1000 ms/],
     ["careless.mjs", /nothing handled a rejection: oops/],
     ["clinging.mjs", /kept alive by: .*Timeout/],
   ])("%s exits with 1", async ([module, output]) => {
-    const { code, stdout, stderr } = await run(module, "--filter", "fills take", "--timeout", "3000");
+    const timeout = module === "hung.mjs" ? ["--timeout", "1000"] : [];
+    const { code, stdout, stderr } = await run(module, "--filter", "fills take", ...timeout);
     expect([code, stdout + stderr]).toEqual([1, expect.stringMatching(output)]);
   });
 

@@ -6,7 +6,7 @@ import { FAULTS } from "./doubles/faults.ts";
 
 let planted = 0;
 
-test.for(Object.entries(FAULTS))("it catches that %s", { timeout: 60_000 }, async ([, fault]) => {
+test.for(Object.entries(FAULTS))("it catches that %s", async ([, fault]) => {
   const filter = fault.caughtBy;
   const clean = await runConformance({ device: registerDouble(fault.options), filter });
   expect(clean.results).toMatchObject([{ status: "passed" }]);
@@ -25,7 +25,7 @@ test.for(Object.entries(FAULTS))("it catches that %s", { timeout: 60_000 }, asyn
 });
 
 // The double's interpreter runs on the calling thread, which is this very fault.
-test("it catches that a launch blocks the event loop", { timeout: 60_000 }, async () => {
+test("it catches that a launch blocks the event loop", async () => {
   const { results } = await runConformance({ device: registerDouble(), filter: "timer keeps firing" });
   expect(results).toMatchObject([{ status: "failed", reason: expect.stringContaining("the timer fires") }]);
 });

@@ -28,9 +28,9 @@ describe("a session", () => {
         },
         works: (t) => t.device.synchronize(),
       },
-      { timeoutMs: 500 },
+      { timeoutMs: 1500 },
     );
-    expect(found).toEqual(['"trial: hangs" did not finish within 500 ms', "passed"]);
+    expect(found).toEqual(['"trial: hangs" did not finish within 1500 ms', "passed"]);
   });
 
   test("lets go of what a case made, and fails one that leaves memory or a failure behind", async () => {

@@ -59,14 +59,15 @@ export const guestCases = topic("good guest", {
     const cpuUsage = globalThis.process?.cpuUsage;
     if (cpuUsage === undefined) return t.skip("this runtime does not tell its CPU time");
     await expectWorking(t.device);
-    // Compilers and the collector work in the background for a while, so one quiet interval is enough.
-    let busyMs = Infinity;
-    for (let round = 0; round < 30 && busyMs >= 3; round++) {
+    // Compilers and the collector work in the background for a while, so this waits for quiet. It takes several
+    // intervals in a row, as a crowded machine can starve a polling thread for the whole of one.
+    for (let [quiet, busy] = [0, 0]; quiet < 5; ) {
       const before = cpuUsage();
       await sleep(100);
       const { user, system } = cpuUsage(before);
-      busyMs = (user + system) / 1000;
+      const busyMs = (user + system) / 1000;
+      quiet = busyMs < 3 ? quiet + 1 : 0;
+      check(quiet > 0 || ++busy < 25, `the process uses under 3 ms of CPU in 100 ms, not ${busyMs} ms`);
     }
-    check(busyMs < 3, `the process uses under 3 ms of CPU in 100 ms, not ${busyMs} ms`);
   },
 });

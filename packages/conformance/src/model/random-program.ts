@@ -199,7 +199,9 @@ export class RandomProgram implements Disposable {
         );
       }
     };
-    const onRejected = (error: unknown) => void (suspect && isPlanned(error) ? undefined : this.#errors.push(error));
+    const onRejected = (error: unknown) => {
+      if (!suspect || !isPlanned(error)) this.#errors.push(error);
+    };
     this.#checks.push(lane.stream.read(range.view, into).then(expectArrival, onRejected));
     if (!suspect) lane.expectArrival = expectArrival;
   }

@@ -55,6 +55,23 @@ export const reuseCases = topic("reuse", {
     },
   },
 
+  async "a loop that makes an image and an aligned buffer each round runs in constant memory"(t) {
+    const { device } = t;
+    const results = t.buffer(400);
+    expectConstantMemory(t, device.stream, (index) => {
+      using image = device.createImage({ width: 16, height: 4, format: "rgba8unorm" });
+      using aligned = device.allocate(256, { alignment: 4096 });
+      device.stream.fill(aligned, index);
+      device.stream.copyImage(aligned, image);
+      const region = { x: 15, y: 3, width: 1, height: 1 };
+      device.stream.copyImage(image, results.subBuffer(4 * index, 4), { region });
+    });
+    await expectBytes(
+      results,
+      Array.from({ length: 400 }, (_, index) => index >> 2),
+    );
+  },
+
   async "a loop of overlapping copies runs in constant memory"(t) {
     const [stream, buffer] = [t.stream(), t.buffer(4096)];
     expectConstantMemory(t, stream, () => stream.copy(buffer.subBuffer(0, 4000), buffer.subBuffer(96)));
