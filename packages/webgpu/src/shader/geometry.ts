@@ -36,7 +36,8 @@ export function tilingOf(grid: readonly number[], workgroupSize: Xyz | undefined
   const size = [grid.at(-1) ?? 1, grid.at(-2) ?? 1, grid.at(-3) ?? 1] as const;
   const tile = workgroupSize ?? tileFor(size);
   const [x, y, z] = [Math.ceil(size[0] / tile[0]), Math.ceil(size[1] / tile[1]), Math.ceil(size[2] / tile[2])];
-  const axis = x >= y && x >= z ? 0 : y >= z ? 1 : 2;
+  // Along x, a group stays within a few rows of memory.
+  const axis = x >= Math.min(Math.max(y, z), MAX_TILES_PER_GROUP / 2) ? 0 : y >= z ? 1 : 2;
   const tilesPerGroup = Math.max(1, Math.min(MAX_TILES_PER_GROUP, Math.floor((x * y * z) / minGroups)));
   const groups: [number, number, number] = [x, y, z];
   groups[axis] = Math.ceil(groups[axis] / tilesPerGroup);
