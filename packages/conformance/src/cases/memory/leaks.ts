@@ -2,7 +2,7 @@ import { type Device, Tensor } from "@halyard/core";
 import { check, equal } from "../../harness/assert.ts";
 import { topic } from "../../harness/case.ts";
 import type { CaseContext } from "../../harness/context.ts";
-import { eventually, expectBytes, MIB, ramp, sleep } from "../../harness/probes.ts";
+import { expectBytes, MIB, ramp, sleep } from "../../harness/probes.ts";
 
 /** Methods, because a minifier keeps their names, and so the stacks can be searched for them. */
 const careless = {
@@ -65,8 +65,9 @@ export const leakCases = topic("leaks", {
     const device = await t.open({ trackLeaks: true });
     careless.forgetBuffer(device);
     await device.synchronize();
-    await collectGarbage(t);
-    await eventually(() => device.memoryStats().liveAllocations === 0, "the buffer is freed");
+    // A collection that was under way before the buffer became garbage may miss it.
+    for (let round = 0; round < 20 && device.memoryStats().liveAllocations > 0; round++) await collectGarbage(t);
+    equal(device.memoryStats().liveAllocations, 0, "liveAllocations after 20 collections");
     device.trim();
     equal(device.memoryStats().reservedBytes, 0, "reservedBytes");
     check(/1234[\s\S]*forgetBuffer/.test(warnings.join()), `a warning gives the size and the line: ${warnings}`);
