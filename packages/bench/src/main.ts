@@ -76,10 +76,12 @@ function select(suites: readonly NamedSuite[], filters: readonly string[]): read
       throw new Error(`no suite or row is named "${filter}"; --help lists them`);
     }
   }
-  return suites.map(({ name, rows, gauges }) => {
+  const narrowed = suites.map(({ name, rows, gauges }) => {
     const chosen = (row: { name: string }): boolean => filters.some((filter) => matches(filter, name, row.name));
     return { name, rows: rows.filter(chosen), gauges: gauges.filter(chosen) };
   });
+  // A suite that did not run must keep its recorded figures.
+  return narrowed.filter(({ rows, gauges }) => rows.length + gauges.length > 0);
 }
 
 function onlyPeers(suites: readonly NamedSuite[], wanted: readonly string[]): Plan["admits"] {
