@@ -73,7 +73,10 @@ test.each([
   const buffers = [own, spoilt, sound];
   for (const buffer of buffers) device.stream.fill(buffer, 9);
   const [first, failed, last] = buffers.map((buffer) => device.stream.read(buffer));
-  await expect(failed).rejects.toMatchObject({ code: "EXECUTION_FAILED", message: /WebGPU reported/ });
+  await expect(failed).rejects.toMatchObject({
+    code: "EXECUTION_FAILED",
+    message: expect.stringMatching(/WebGPU reported/),
+  });
   expect([...(await first), ...(await last)]).toEqual(Array(8).fill(9));
   expect(await outcomeOf(device.synchronize())).toBe("EXECUTION_FAILED");
   await device.synchronize();
