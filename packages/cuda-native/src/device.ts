@@ -70,7 +70,7 @@ export class CudaDevice implements DeviceImpl<CudaTypes> {
     return CudaKernel.build(this.#context, planNative(program));
   }
 
-  /** The driver copies and waits between any two of its contexts, through the host where it must. */
+  /** The driver copies between any two of its contexts, through the host where it must. */
   isPeer(other: this): boolean {
     return other instanceof CudaDevice;
   }

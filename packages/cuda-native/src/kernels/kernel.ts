@@ -93,9 +93,10 @@ export class CudaKernel implements KernelImpl {
     launch: { grid: readonly number[]; arrays: readonly CudaBlock[]; scalars: readonly (number | bigint)[] },
   ): void {
     const { parameters, threads, sharedBytes, blocks, gridScalars } = this.#plan;
-    const scalars = gridScalars === undefined ? launch.scalars : [...launch.scalars, ...gridScalars(launch.grid)];
+    const scalars = gridScalars === undefined ? launch.scalars : launch.scalars.concat(gridScalars(launch.grid));
     const packed = parameters.pack(launch.arrays, scalars);
-    this.#context.addon.launch(stream, this.#id, ...blocks(launch.grid), ...threads, sharedBytes, packed);
+    const [x, y, z] = blocks(launch.grid);
+    this.#context.addon.launch(stream, this.#id, x, y, z, threads[0], threads[1], threads[2], sharedBytes, packed);
   }
 
   dispose(): void {

@@ -106,11 +106,9 @@ export class CudaStream implements StreamImpl<CudaTypes> {
     yield* this.#feed.room();
     const { marker } = event;
     if (marker === undefined) return;
-    try {
-      this.#feed.context.addon.waitFor(this.#feed.id, marker.id);
-    } catch {
-      // The error may be either GPU's. Waiting on the host keeps the order, and each GPU's next call finds its own.
-      yield marker.passed().catch(() => {});
-    }
+    const { context, id } = this.#feed;
+    // CUDA does not promise that a wait on the device ends if the other GPU faults, so such a wait is the host's.
+    if (marker.context.gpu === context.gpu) context.addon.waitFor(id, marker.id);
+    else yield marker.passed().catch(() => {});
   }
 }

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { TOOLKIT } from "../double/build.ts";
 import { cleanExit, PRELUDE, runScript } from "../support/child.ts";
 
 const WORK = `
@@ -49,6 +50,16 @@ test.each([
   ["an NVRTC newer than the driver is named", { DOUBLE_VERSION: "12040" }, /^COMPILE_FAILED .*12\.4 driver.*is 13\.0/],
 ])("%s", async (_, env, output) => {
   expect(await runScript(WORK + PRINT, env)).toEqual(cleanExit(expect.stringMatching(output)));
+});
+
+test("the real NVRTC is found under CUDA_HOME, and its errors name the line", async () => {
+  const script = `
+    const device = await openDevice("cuda");
+    const broken = nativeKernel({ x: output("int32") }, { cuda: { source: "\\nint x = mistake;", entryPoint: "none" } });
+    await device.prepare(broken).catch((error) => console.log(error.code, error.message));`;
+  expect(await runScript(script, { HALYARD_CUDA_NVRTC: "", CUDA_HOME: TOOLKIT })).toEqual(
+    cleanExit(expect.stringMatching(/^COMPILE_FAILED .*\nkernel\.cu\(2\): error: identifier "mistake" is undefined/)),
+  );
 });
 
 test("a second process takes its cubin from the cache", async () => {

@@ -20,6 +20,9 @@ inline void runQueue(std::shared_ptr<Queue> queue) {
     }
     const Command& command = queue->commands.front();
     state.progressed.wait(lock, [&] { return command.after.reached(); });
+    if (const auto& other = command.after.queue; other && other->context->device != queue->context->device) {
+      if (other->context->failure != CUDA_SUCCESS) misuse("a wait for a GPU that has faulted may never end");
+    }
     if (command.run && queue->context->failure == CUDA_SUCCESS) {
       lock.unlock();
       const CUresult status = command.run();
