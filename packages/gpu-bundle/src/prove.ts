@@ -25,7 +25,7 @@ print(*(path for root in sys.path for path in glob.glob(root + "/nvidia/*/lib/li
 
 const pathOf = (specifier: string) => fileURLToPath(import.meta.resolve(specifier));
 
-/** Their limits add up to 455 seconds. */
+/** Their limits add up to 455 seconds. What one leaves unused goes to the next. */
 function listSteps(options: { plan: Plan; python: string; gpus: number; outFolder: string }): Step[] {
   const { plan, python, gpus, outFolder } = options;
   const wheels = spawnSync(python, ["-c", FIND_NVRTC], { encoding: "utf8", timeout: 10_000 }).stdout ?? "";
@@ -95,10 +95,13 @@ async function main(): Promise<void> {
     return report;
   };
 
-  // Written before each step too, so that a run that is cut off leaves what it has.
+  let spareSeconds = 0;
   for (const step of steps) {
+    // A run that is cut off leaves what it has.
     writeReport();
-    const result = await runStep(step);
+    const limitSeconds = step.limitSeconds + spareSeconds;
+    const result = await runStep({ ...step, limitSeconds });
+    spareSeconds = Math.floor(limitSeconds - result.seconds);
     results.push(result);
     console.log(`${result.name}: ${result.status} (${result.seconds.toFixed(0)} s)`);
     if (/failed|timed out/.test(result.status)) console.log(result.log.replace(/^/gm, "    "));
