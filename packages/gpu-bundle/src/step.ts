@@ -36,7 +36,12 @@ function parse(text: string): StepResult["result"] {
 export function runStep({ name, command, limitSeconds, printsJson, optional, env }: Step): Promise<StepResult> {
   const [program, ...args] = command;
   const start = performance.now();
-  const options = { env, timeout: Math.max(1, limitSeconds * 1000), killSignal: "SIGKILL", maxBuffer: 2 ** 26 } as const;
+  const options = {
+    env,
+    timeout: Math.max(1, limitSeconds * 1000),
+    killSignal: "SIGKILL",
+    maxBuffer: 2 ** 26,
+  } as const;
   return new Promise((resolve) => {
     execFile(program, args, options, (error, output, errors) => {
       const result = printsJson ? parse(output) : undefined;

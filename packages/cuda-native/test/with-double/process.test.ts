@@ -55,7 +55,7 @@ test.each([
 test("the real NVRTC is found under CUDA_HOME, and its errors name the line", async () => {
   const script = `
     const device = await openDevice("cuda");
-    const broken = nativeKernel({ x: output("int32") }, { cuda: { source: "\\nint x = mistake;", entryPoint: "none" } });
+    const broken = nativeKernel({ x: output("int32") }, { cuda: { source: "\\n__device__ int x = mistake;", entryPoint: "none" } });
     await device.prepare(broken).catch((error) => console.log(error.code, error.message));`;
   expect(await runScript(script, { HALYARD_CUDA_NVRTC: "", CUDA_HOME: TOOLKIT })).toEqual(
     cleanExit(expect.stringMatching(/^COMPILE_FAILED .*\nkernel\.cu\(2\): error: identifier "mistake" is undefined/)),
