@@ -41,7 +41,11 @@ export class WebGpuDevice implements DeviceImpl<WebGpuTypes> {
   readonly #clock: Clock | undefined;
   readonly #stream: WebGpuStream;
   readonly #lossWatch: { listener: LossListener | undefined };
-  readonly #onFree = () => this.#queue.encoder.bindGroups.clear();
+  readonly #onRelease = () => this.#queue.encoder.bindGroups.clear();
+  readonly #onFree = () => {
+    this.#onRelease();
+    this.#queue.reclaim();
+  };
 
   constructor(native: GPUDevice, { owned, onLost }: { owned: boolean; onLost: (error: HalyardError) => void }) {
     this.native = native;
@@ -84,11 +88,11 @@ export class WebGpuDevice implements DeviceImpl<WebGpuTypes> {
 
   wrapBuffer(native: unknown, options: { byteLength: number | undefined }): Block<WebGpuBuffer> {
     const { resource, byteLength } = borrowBuffer(native, options.byteLength);
-    return { handle: new WebGpuBuffer(resource, this.#onFree), byteOffset: 0, byteLength };
+    return { handle: new WebGpuBuffer(resource, this.#onRelease), byteOffset: 0, byteLength };
   }
 
   wrapImage(native: unknown): WebGpuImage {
-    return new WebGpuImage(borrowTexture(native), this.#onFree);
+    return new WebGpuImage(borrowTexture(native), this.#onRelease);
   }
 
   wrapStream(native: unknown): WebGpuStream {

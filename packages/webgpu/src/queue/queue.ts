@@ -80,6 +80,11 @@ export class Queue {
     this.#loss = error;
   }
 
+  /** Dawn takes back destroyed memory only once a later submission has finished, so this makes sure of one. */
+  reclaim(): void {
+    if (this.#loss === undefined) this.add([], (encoder) => encoder.commands);
+  }
+
   /** Frees the backend's own memory. */
   release(): void {
     this.encoder.reset();

@@ -1,5 +1,6 @@
 import { Tensor } from "@halyard/core";
 import { expect, test } from "vitest";
+import { runScript } from "../support/child.ts";
 import { open, outcomeOf, requestCallersDevice, STORAGE, spyOn } from "../support/device.ts";
 
 /** Makes WebGPU itself refuse the next buffer, by asking for more than there is in its place. */
@@ -92,3 +93,27 @@ test("a validation error in foreign work marks what it should have written", asy
   expect(await outcomeOf(device.stream.read(target))).toBe("EXECUTION_FAILED");
   expect(await device.stream.read(bystander)).toEqual(Uint8Array.of(5, 5, 5, 5));
 });
+
+// Only Linux enforces a limit on address space, and only a software adapter's memory counts against it.
+test.runIf(process.platform === "linux" && process.env.VK_ICD_FILENAMES?.includes("swiftshader"))(
+  "when memory really runs out, that is OUT_OF_MEMORY, and freeing some helps",
+  async () => {
+    const script = `
+      const device = await openDevice("webgpu");
+      const attempt = (buffer) => {
+        device.stream.fill(buffer.subBuffer(0, 4), 7);
+        return device.stream.read(buffer.subBuffer(0, 1)).then(String, (error) => error.code);
+      };
+      const buffers = [];
+      let outcome = "7";
+      while (outcome === "7" && buffers.length < 8) outcome = await attempt(buffers[buffers.push(device.allocate(2 ** 29)) - 1]);
+      buffers[0].dispose();
+      device.trim();
+      await attempt(buffers.at(-1));
+      console.log(outcome, await attempt(buffers.at(-1)));`;
+    expect(await runScript(script, { MALLOC_ARENA_MAX: "2" }, { addressSpaceKiB: 3_600_000 })).toEqual({
+      exit: 0,
+      output: "OUT_OF_MEMORY 7",
+    });
+  },
+);
