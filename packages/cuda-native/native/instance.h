@@ -50,7 +50,7 @@ class Instance {
 
   // A worker that ends with open devices gives their memory back, once the device has finished with it.
   ~Instance() {
-    if (resources_.empty()) return;
+    if (!hasDriver) return;
     for (const auto& entry : views_) {
       for (const View& view : entry.second) view.hold->reset();
     }
@@ -64,8 +64,6 @@ class Instance {
       }
       resources_.clear();
     });
-    awaitReclaimer();
-    // Clearing posted more work, behind the first wait.
     awaitReclaimer();
   }
 

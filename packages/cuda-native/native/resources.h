@@ -32,6 +32,15 @@ struct Context : Resource {
     }
   }
 
+  // A free waits for the device, and may hold up other threads' calls meanwhile. Waiting first keeps that time short.
+  template <typename Call>
+  void whenIdle(Call call) const {
+    quietly([&] {
+      driver.cuCtxSynchronize();
+      call();
+    });
+  }
+
   ~Context() override {
     if (retained) driver.cuDevicePrimaryCtxRelease_v2(device);
   }
@@ -52,7 +61,7 @@ struct Memory : InContext {
 
   ~Memory() override {
     if (!owned) return;
-    context->quietly([this] {
+    context->whenIdle([this] {
       kind == Pinned ? driver.cuMemFreeHost(reinterpret_cast<void*>(address)) : driver.cuMemFree_v2(address);
     });
   }
@@ -82,16 +91,23 @@ struct Kernel : InContext {
   cu::Function handle = nullptr;
 
   ~Kernel() override {
-    if (owned) context->quietly([this] { driver.cuModuleUnload(module); });
+    if (owned) context->whenIdle([this] { driver.cuModuleUnload(module); });
   }
 };
 
+// For what is freed by a call that waits for the device, whichever thread lets go of it last.
+template <typename T>
+std::shared_ptr<T> makeReclaimed() {
+  return {new T, [](T* resource) {
+            if (reclaimer.includesCaller()) return delete resource;
+            reclaimer.post([resource] { delete resource; });
+          }};
+}
+
 template <typename T>
 std::shared_ptr<T> create(std::shared_ptr<Context> context) {
-  // These two are freed by calls that wait for the device.
   constexpr bool blocks = std::is_same_v<T, Memory> || std::is_same_v<T, Kernel>;
-  const auto reclaim = [](T* resource) { reclaimer.post([resource] { delete resource; }); };
-  auto resource = blocks ? std::shared_ptr<T>(new T, reclaim) : std::make_shared<T>();
+  auto resource = blocks ? makeReclaimed<T>() : std::make_shared<T>();
   resource->context = std::move(context);
   return resource;
 }

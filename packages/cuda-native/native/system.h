@@ -50,6 +50,20 @@ class Library {
   void* handle_;
 };
 
+// NVRTC opens this library by its bare name, which fails outside the library path unless it is loaded already.
+inline void preloadNvrtcBuiltins(const std::string& nvrtcPath, int major, int minor) {
+  const std::string folder = nvrtcPath.substr(0, nvrtcPath.find_last_of("/\\") + 1);
+  try {
+#ifdef _WIN32
+    Library(folder + "nvrtc-builtins64_" + std::to_string(major) + std::to_string(minor) + ".dll");
+#else
+    Library(folder + "libnvrtc-builtins.so." + std::to_string(major) + "." + std::to_string(minor));
+#endif
+  } catch (const std::runtime_error&) {
+    // NVRTC may find it elsewhere, and names it in its log if not.
+  }
+}
+
 // Node unloads an addon with the last worker that used it, but our threads may still be running its code.
 inline void keepAddonLoaded() {
   static const char anchor = 0;

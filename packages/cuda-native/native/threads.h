@@ -37,8 +37,11 @@ class Threads {
     posted_.notify_one();
   }
 
+  bool includesCaller() const { return current_ == this; }
+
  private:
   void work() {
+    current_ = this;
     std::unique_lock lock(mutex_);
     for (;;) {
       idle_++;
@@ -55,6 +58,7 @@ class Threads {
     count_--;
   }
 
+  static inline thread_local const Threads* current_ = nullptr;
   const size_t limit_;
   std::mutex mutex_;
   std::condition_variable posted_;

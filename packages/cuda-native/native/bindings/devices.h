@@ -58,7 +58,7 @@ inline Napi::Value startDriver(Call& call) {
 
 inline std::shared_ptr<Context> newContext(const Call& call) {
   if (!call.instance.hasDriver) throw std::logic_error("startDriver has not succeeded on this thread");
-  return std::make_shared<Context>();
+  return makeReclaimed<Context>();
 }
 
 inline Napi::Value retainPrimaryContext(Call& call) {

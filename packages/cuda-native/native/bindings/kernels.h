@@ -36,6 +36,7 @@ inline Napi::Value loadCompiler(Call& call) {
 #undef X
     int major, minor, count;
     compiler->check(compiler->nvrtcVersion(&major, &minor));
+    preloadNvrtcBuiltins(path, major, minor);
     compiler->check(compiler->nvrtcGetNumSupportedArchs(&count));
     std::vector<int> supported(count);
     compiler->check(compiler->nvrtcGetSupportedArchs(supported.data()));

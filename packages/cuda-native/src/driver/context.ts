@@ -34,6 +34,7 @@ export class Context {
   readonly handle: bigint;
   loss: HalyardError | undefined;
   readonly #onLost: (error: HalyardError) => void;
+  readonly #lingering = new Set<Promise<void>>();
   readonly #peers = new Set<bigint>();
 
   constructor(driver: Driver, id: Id, onLost: (error: HalyardError) => void) {
@@ -85,8 +86,20 @@ export class Context {
     return this.addon.enablePeerAccess(this.id, peer.id).catch(() => {});
   }
 
-  close(): Promise<void> {
+  /** Destroys one of the addon's objects once `use` has settled. Closing waits for that. */
+  destroyAfter(use: Promise<unknown>, id: Id): void {
+    const destroy = () => {
+      this.addon.destroy(id);
+      this.#lingering.delete(destroyed);
+    };
+    const destroyed = use.then(destroy, destroy);
+    this.#lingering.add(destroyed);
+  }
+
+  /** Once this resolves, the owner of an adopted context may destroy it. */
+  async close(): Promise<void> {
+    await Promise.all(this.#lingering);
     Context.#open.delete(this);
-    return this.addon.closeContext(this.id);
+    await this.addon.closeContext(this.id);
   }
 }

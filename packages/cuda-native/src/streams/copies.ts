@@ -1,8 +1,12 @@
-// Copies between buffers, on one GPU or two.
+// Copies between buffers, on one GPU or two, and fills.
 
 import type { BufferRows } from "@halyard/core/plugin";
 import { type CudaBlock, offsetOf, part } from "../memory/buffer.ts";
 import type { Feed, Steps } from "./feed.ts";
+
+const SEED_BYTES = 1 << 20;
+/** Small enough to be read from a large GPU's cache, and large enough to hide the cost of a call. */
+const MAX_REPEATED_BYTES = 16 << 20;
 
 type Rows = Pick<BufferRows, "rowPitch"> & { readonly block: CudaBlock };
 
@@ -38,4 +42,17 @@ export function* copyRows(feed: Feed, source: Rows, destination: Rows, rowBytes:
   const withinLimit = Math.max(source.rowPitch, destination.rowPitch) <= gpu.maxPitch;
   if (withinLimit && addon.copyRows(feed.id, ...side(source), ...side(destination), rowBytes, rows)) return;
   for (let index = 0; index < rows; index++) yield* submitCopy(feed, row(source, index), row(destination, index));
+}
+
+/** As `StreamImpl.fill`. The driver sets an 8-byte pattern slowly, so it sets a seed, and copies repeat that. */
+export function* fill(feed: Feed, destination: CudaBlock, pattern: Uint8Array): Steps<void> {
+  const { handle, byteLength } = destination;
+  let filled = pattern.length === 8 && handle.kind !== "pinned" ? Math.min(byteLength, SEED_BYTES) : byteLength;
+  yield* feed.room();
+  feed.context.addon.fill(feed.id, handle.id, offsetOf(destination), filled, pattern);
+  while (filled < byteLength) {
+    const repeated = Math.min(filled, byteLength - filled, MAX_REPEATED_BYTES);
+    yield* submitCopy(feed, part(destination, 0, repeated), part(destination, filled, repeated));
+    filled += repeated;
+  }
 }

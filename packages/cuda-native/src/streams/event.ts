@@ -43,9 +43,8 @@ export class Marker {
 
   /** A wait that has begun still ends properly. */
   destroy(): void {
-    const destroy = () => this.context.addon.destroy(this.id);
-    if (this.#passed || this.#waiting === undefined) destroy();
-    else this.#waiting.then(destroy, destroy);
+    if (this.#passed || this.#waiting === undefined) this.context.addon.destroy(this.id);
+    else this.context.destroyAfter(this.#waiting, this.id);
   }
 
   async #wait(earlier: Promise<void> | undefined): Promise<void> {

@@ -2,8 +2,8 @@ import type { BufferRows, Launch, Outcome, StreamImpl } from "@halyard/core/plug
 import type { Id } from "../driver/addon.ts";
 import type { Context } from "../driver/context.ts";
 import type { CudaKernel } from "../kernels/kernel.ts";
-import { type CudaBlock, type CudaBuffer, offsetOf } from "../memory/buffer.ts";
-import { copy, copyRows } from "./copies.ts";
+import type { CudaBlock, CudaBuffer } from "../memory/buffer.ts";
+import { copy, copyRows, fill } from "./copies.ts";
 import { CudaEvent } from "./event.ts";
 import { Feed, type Steps } from "./feed.ts";
 import type { RingMemory } from "./staging.ts";
@@ -50,7 +50,7 @@ export class CudaStream implements StreamImpl<CudaTypes> {
   }
 
   fill(destination: CudaBlock, pattern: Uint8Array): Outcome {
-    return this.#feed.run("a fill", this.#fill(destination, pattern));
+    return this.#feed.run("a fill", fill(this.#feed, destination, pattern));
   }
 
   launch(kernel: CudaKernel, launch: Launch<CudaTypes>): Outcome {
@@ -76,12 +76,6 @@ export class CudaStream implements StreamImpl<CudaTypes> {
   dispose(): void {
     this.#transfers.dispose();
     this.#feed.dispose();
-  }
-
-  *#fill(destination: CudaBlock, pattern: Uint8Array): Steps {
-    const { context, id } = this.#feed;
-    yield* this.#feed.room();
-    context.addon.fill(id, destination.handle.id, offsetOf(destination), destination.byteLength, pattern);
   }
 
   *#launch(kernel: CudaKernel, launch: Launch<CudaTypes>): Steps {

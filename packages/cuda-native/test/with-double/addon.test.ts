@@ -76,13 +76,13 @@ test("destroying memory detaches its views, and its number is then refused", () 
   expect(() => addon.view(pinned, 0, 64)).toThrow("has not been destroyed");
 });
 
-test("a context outlives what was made in it", async () => {
+test("a context outlives what was made in it, and is then released off the event loop", async () => {
   await addon.closeContext(await addon.retainPrimaryContext(0));
   const before = liveObjects();
   const second = await addon.retainPrimaryContext(1);
-  const memory = addon.allocate(second, DEVICE, 64);
+  const stream = addon.createStream(second);
   await addon.closeContext(second);
   expect(liveObjects()).toBe(before + 2);
-  addon.destroy(memory);
+  addon.destroy(stream);
   await expect.poll(liveObjects, { timeout: 20_000 }).toBe(before);
 });

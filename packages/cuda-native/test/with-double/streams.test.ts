@@ -19,7 +19,7 @@ beforeEach(async () => {
 });
 afterEach(async () => {
   await device.close();
-  await expect.poll(liveObjects, { timeout: 20_000 }).toBe(0);
+  expect(liveObjects()).toBe(0);
 });
 
 /** How often the driver function is called while `body` runs. */
@@ -75,6 +75,25 @@ test("writes and reads of mixed sizes share a ring as it wraps", async () => {
     if (turn % 50 === 0) await sleep(1);
   }
   expect(await Promise.all(checks)).not.toContain(false);
+});
+
+test("a long fill with an 8-byte pattern is exact, and leaves its neighbours", async () => {
+  const pattern = Uint8Array.of(1, 2, 3, 4, 5, 6, 7, 8);
+  const expected = Buffer.alloc(51 * MiB + 40);
+  using buffer = device.allocate(expected.length);
+  device.stream.fill(buffer, 0);
+  device.stream.fill(buffer.subBuffer(8, expected.length - 16), pattern);
+  expect(same(await device.stream.read(buffer), expected.fill(pattern, 8, expected.length - 8))).toBe(true);
+});
+
+test("closing just after a backlog has drained leaves nothing of the driver's behind", async () => {
+  await device.close();
+  for (let turn = 0; turn < 100; turn++) {
+    device = await openDevice("cuda");
+    device.stream.write(device.allocate(4), Uint8Array.of(1));
+    await device.close();
+    expect(liveObjects()).toBe(0);
+  }
 });
 
 test("short-lived streams share their staging memory", async () => {
