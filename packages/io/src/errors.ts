@@ -11,8 +11,10 @@ export function malformed(where: string, problem: string, cause?: unknown): Haly
   return new HalyardError("MALFORMED_FILE", `${where}: ${problem}`, cause === undefined ? {} : { cause });
 }
 
-export function invalid(name: string, expected: string): HalyardError {
-  return new HalyardError("INVALID_ARGUMENT", `${name} must be ${expected}`);
+export function invalid(name: string, expected: string, value: unknown): HalyardError {
+  const isObject = Object(value) === value;
+  const actual = isObject ? `of the class ${Object(value).constructor?.name ?? "Object"}` : quoted(value);
+  return new HalyardError("INVALID_ARGUMENT", `${name} must be ${expected}, but is ${actual}`);
 }
 
 /** Passes a HalyardError through, and makes anything else the `cause` of one. */

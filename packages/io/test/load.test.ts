@@ -1,5 +1,6 @@
 import { Tensor } from "@halyard/core";
 import { encodeNpz, encodeSafetensors, listSafetensors, loadNpy, loadNpz, loadSafetensors } from "@halyard/io";
+import { BlobWriter, Uint8ArrayReader, ZipWriter } from "@zip.js/zip.js";
 import { describe, expect, test } from "vitest";
 import { openDouble } from "../../core/test/doubles/backend.ts";
 import {
@@ -39,6 +40,18 @@ describe(".npz", () => {
     for (const source of [fixture(name), new Blob([bytesOf(name)]), bytesOf(name)]) {
       expect(await contentsOf(loadNpz(source, { device }))).toEqual(new Map(EVERYTHING));
     }
+  });
+
+  test("members that are no arrays are left alone, but an archive of nothing else is refused", async () => {
+    const archive = async (names) => {
+      const writer = new ZipWriter(new BlobWriter(), { useWebWorkers: false });
+      for (const name of names) await writer.add(name, new Uint8ArrayReader(bytesOf("version-1.npy")));
+      return writer.close();
+    };
+    const rezipped = await archive(["README.txt", "a.npy", "__MACOSX/._a.npy"]);
+    expect([...(await contentsOf(loadNpz(rezipped, { device }))).keys()]).toEqual(["a"]);
+    const checkpoint = await archive(["model/data.pkl", "model/data/0"]);
+    await expect(loadNpz(checkpoint, { device })).rejects.toEqual(refusal("MALFORMED_FILE", "PyTorch"));
   });
 
   test("every dtype loads from big-endian data", async () => {

@@ -94,6 +94,7 @@ test.each([
   [{ a: entry([1], 1, 0) }, "MALFORMED_FILE", "data_offsets"],
   [{ a: entry([1], 0, 1), __metadata__: { n: 1 } }, "MALFORMED_FILE", "strings"],
   [`{"a":${one},"\\u0061":${one}}`, "MALFORMED_FILE", 'key "a" twice'],
+  [`{"${"a".repeat(1e6)}"${"{:}".repeat(1e6)}`, "MALFORMED_FILE", "not JSON"],
   ["{nope}", "MALFORMED_FILE", "not JSON"],
   [{ a: entry(Array(9).fill(1), 0, 1) }, "LIMIT_EXCEEDED", "9 dimensions"],
   [`{"a":${"[".repeat(100_000)}`, "LIMIT_EXCEEDED", "nesting"],

@@ -102,9 +102,9 @@ describe.each(Object.entries(SAVERS))("saving %s", (format, save) => {
     );
     using tensor = Tensor.zeros([1], { device });
     await expect(save(join(place, "missing/new"), tensor)).rejects.toEqual(
-      refusal("EXECUTION_FAILED", "cannot save .*missing"),
+      refusal("INVALID_ARGUMENT", "cannot save .*missing"),
     );
-    await expect(save(place, tensor)).rejects.toEqual(refusal("EXECUTION_FAILED", "folder"));
+    await expect(save(place, tensor)).rejects.toEqual(refusal("INVALID_ARGUMENT", "folder"));
     expect([readdirSync(place), readFileSync(join(place, "old"), "utf8")]).toEqual([["old"], "precious"]);
   });
 
@@ -122,14 +122,14 @@ describe.each(Object.entries(SAVERS))("saving %s", (format, save) => {
 test("a save goes through a link, and keeps the permissions", async () => {
   const [real, link] = [join(folder, "real.npy"), join(folder, "link.npy")];
   writeFileSync(real, "old");
-  chmodSync(real, 0o600);
+  chmodSync(real, 0o666);
   symlinkSync(real, link);
   using tensor = Tensor.zeros([1], { device });
   await saveNpy(link, tensor);
   expect([lstatSync(link).isSymbolicLink(), statSync(real).size, statSync(real).mode & 0o777]).toEqual([
     true,
     132,
-    0o600,
+    0o666,
   ]);
 });
 
@@ -139,6 +139,7 @@ test("what a format cannot hold is refused", async () => {
   for (const [encoding, text] of [
     [() => encodeNpy([1]), "a Tensor"],
     [() => saveNpy(7, Tensor.fromBuffer(tensor.buffer, { dtype: "uint8", shape: [] })), "destination"],
+    [() => encodeSafetensors(Promise.resolve({ tensor })), "class Promise"],
     [() => encodeNpz(tensor), "a Map or an object"],
     [() => encodeNpz({ "a\0b": tensor }), "NUL"],
     [() => encodeSafetensors({ "\ud800": tensor }), "Unicode"],

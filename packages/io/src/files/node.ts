@@ -1,14 +1,16 @@
 // The file system, where there is one.
 
 import { randomUUID } from "node:crypto";
-import { open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import type { Stats } from "node:fs";
+import { access, chmod, constants, open, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { wrapped } from "../errors.ts";
 import type { Reader } from "../source/reader.ts";
 
 export async function openFile(path: string): Promise<Reader> {
   // Checked before opening, which on a pipe would wait for a writer.
   const status = await stat(path);
-  if (!status.isFile()) throw new Error(status.isDirectory() ? "it is a folder" : "it is not a regular file");
+  checkIsFile(status);
   const file = await open(path);
   return {
     name: path,
@@ -32,13 +34,24 @@ export function siblingOf(path: string, name: string): string {
 export async function replaceFile(path: string, chunks: AsyncIterable<Uint8Array>): Promise<void> {
   const target = await realpath(path).catch(() => path);
   const old = await stat(target).catch(() => undefined);
-  if (old?.isFile() === false) throw new Error(old.isDirectory() ? "it is a folder" : "it is not a regular file");
   const temporary = siblingOf(target, `.halyard-${randomUUID()}.tmp`);
   try {
+    if (old !== undefined) checkIsFile(old);
+    await access(dirname(target), constants.W_OK);
+  } catch (error) {
+    throw wrapped(error, "INVALID_ARGUMENT", `cannot save ${path}`);
+  }
+  try {
     await writeFile(temporary, chunks, { flag: "wx", flush: true, mode: old?.mode });
+    // The umask has taken its bits from the mode.
+    if (old !== undefined) await chmod(temporary, old.mode);
     await rename(temporary, target);
   } catch (error) {
     await rm(temporary, { force: true });
     throw error;
   }
+}
+
+function checkIsFile(status: Stats): void {
+  if (!status.isFile()) throw new Error(status.isDirectory() ? "it is a folder" : "it is not a regular file");
 }

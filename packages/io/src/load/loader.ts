@@ -51,8 +51,9 @@ export class Loader {
     const { device, onProgress, signal } = Object(options) as LoadOptions;
     // Core says best what is wrong with a device.
     Tensor.empty([0], { device }).dispose();
-    if (onProgress !== undefined && typeof onProgress !== "function") throw invalid("onProgress", "a function");
-    if (signal !== undefined && !(signal instanceof AbortSignal)) throw invalid("signal", "an AbortSignal");
+    if (onProgress !== undefined && typeof onProgress !== "function")
+      throw invalid("onProgress", "a function", onProgress);
+    if (signal !== undefined && !(signal instanceof AbortSignal)) throw invalid("signal", "an AbortSignal", signal);
     signal?.throwIfAborted();
     this.#options = options;
     this.#stream = device.createStream();
@@ -158,12 +159,16 @@ export class Loader {
   }
 }
 
-function swapBytes(bytes: Uint8Array, elementBytes: number): void {
-  for (let start = 0; start < bytes.length; start += elementBytes) {
-    for (let low = start, high = start + elementBytes - 1; low < high; low++, high--) {
-      const byte = bytes[low] as number;
-      bytes[low] = bytes[high] as number;
-      bytes[high] = byte;
+function swapBytes({ buffer, byteOffset, length }: Uint8Array, elementBytes: number): void {
+  const view = new DataView(buffer, byteOffset, length);
+  for (let at = 0; at < length; at += elementBytes) {
+    if (elementBytes === 2) {
+      view.setUint16(at, view.getUint16(at), true);
+    } else {
+      const last = at + elementBytes - 4;
+      const word = view.getUint32(at);
+      view.setUint32(at, view.getUint32(last), true);
+      view.setUint32(last, word, true);
     }
   }
 }

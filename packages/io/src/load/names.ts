@@ -10,7 +10,7 @@ export interface NameOptions {
 /** The entries that `names` choose, in the file's order. */
 export function chosen<T>(where: string, all: ReadonlyMap<string, T>, { names }: NameOptions): [string, T][] {
   if (names === undefined) return [...all];
-  if (!Array.isArray(names)) throw invalid("names", "an array of strings");
+  if (!Array.isArray(names)) throw invalid("names", "an array of strings", names);
   const wanted = new Set(names);
   for (const name of wanted) {
     if (all.has(name)) continue;

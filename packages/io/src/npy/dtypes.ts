@@ -35,7 +35,10 @@ export function parseDescr(where: string, descr: Literal | undefined): { dtype: 
   if (dtype !== undefined) return { dtype, bigEndian: order === ">" };
   const lacking = Array.isArray(descr) ? "structured records" : KINDS_THAT_WE_LACK.get(code.charAt(0));
   if (lacking === undefined) throw malformed(where, `its header's descr, ${quoted(descr)}, is no NumPy dtype`);
-  throw new HalyardError("UNSUPPORTED", `${where}: Halyard has no dtype for ${quoted(descr)} (${lacking})`);
+  throw new HalyardError(
+    "UNSUPPORTED",
+    `${where}: Halyard has no dtype for ${quoted(descr)} (${lacking}); of an archive, the option names loads the other arrays`,
+  );
 }
 
 export function descrOf(dtype: DType): string {

@@ -46,7 +46,10 @@ export async function readHeader(reader: Reader, name: string): Promise<StoredTe
   const data = `${dtype} of shape (${shape.join(", ")})`;
   checkInside(reader, end, data);
   if (end < reader.byteLength)
-    throw malformed(where, `${BigInt(reader.byteLength) - end} more bytes follow its ${data}`);
+    throw malformed(
+      where,
+      `${BigInt(reader.byteLength) - end} more bytes follow its ${data}, as when several arrays are saved to one file`,
+    );
   const sizes = shape.map(Number);
   if (!sizes.every(Number.isSafeInteger)) throw malformed(where, `it claims ${data}, which nothing can have`);
   return { name, dtype, shape: sizes, byteOffset, bigEndian, columnMajor };

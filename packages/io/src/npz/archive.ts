@@ -30,13 +30,18 @@ export async function listMembers(reader: Reader): Promise<Map<string, FileEntry
   // Names never become paths here, so any will do.
   const archive = new zip.ZipReader(source, { useWebWorkers: false, checkCrc32: true, filenameValidation: "tolerant" });
   const members = new Map<string, FileEntry>();
+  let stranger: string | undefined;
   let entries = 0;
   let packedBytes = 0;
   try {
     for await (const entry of archive.getEntriesGenerator()) {
       checkLimit(reader.name, ++entries, "tensors");
-      // An archive that was made again in a file manager also has these.
-      if (entry.directory || /(^|\/)(__MACOSX\/|\.DS_Store$)/.test(entry.filename)) continue;
+      if (entry.directory) continue;
+      // NumPy leaves other members alone. A file manager on macOS adds a shadow of each, with the same ending.
+      if (!entry.filename.endsWith(MEMBER_ENDING) || /^__MACOSX\/(.*\/)?\._/.test(entry.filename)) {
+        if (!stranger?.endsWith(".pkl")) stranger = entry.filename;
+        continue;
+      }
       const name = checkMember(reader.name, entry);
       if (members.has(name)) throw malformed(reader.name, `it holds ${quoted(entry.filename)} twice`);
       members.set(name, entry);
@@ -45,6 +50,10 @@ export async function listMembers(reader: Reader): Promise<Map<string, FileEntry
   } catch (error) {
     throw wrapped(error, "MALFORMED_FILE", `${reader.name}: the zip archive is truncated or damaged`);
   }
+  if (members.size === 0 && stranger !== undefined) {
+    const hint = stranger.endsWith(".pkl") ? "; it looks like a PyTorch checkpoint" : "";
+    throw malformed(reader.name, `not a .npz file: it holds ${quoted(stranger)}, and no .npy file${hint}`);
+  }
   if (packedBytes <= reader.byteLength) return members;
   throw malformed(reader.name, `its members claim ${packedBytes} bytes, but it has ${reader.byteLength}`);
 }
@@ -52,10 +61,6 @@ export async function listMembers(reader: Reader): Promise<Map<string, FileEntry
 function checkMember(where: string, entry: FileEntry): string {
   const { filename, compressionMethod, compressedSize, uncompressedSize } = entry;
   const member = `its member ${quoted(filename)}`;
-  if (!filename.endsWith(MEMBER_ENDING)) {
-    const hint = filename.endsWith(".pkl") ? "; it looks like a PyTorch checkpoint" : "";
-    throw malformed(where, `not a .npz file: ${member} is no .npy file${hint}`);
-  }
   if (entry.encrypted || (compressionMethod !== STORED && compressionMethod !== DEFLATED)) {
     const how = entry.encrypted ? "encrypted" : `compressed by method ${compressionMethod}`;
     throw new HalyardError("UNSUPPORTED", `${where}: ${member} is ${how}, and not stored or deflated`);

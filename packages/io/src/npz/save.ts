@@ -1,4 +1,4 @@
-import { invalid, quoted } from "../errors.ts";
+import { invalid } from "../errors.ts";
 import { byteLengthOf } from "../layout.ts";
 import { encodeHeader } from "../npy/header.ts";
 import { type Destination, type Encoding, encode, save, streamOf } from "../save/destination.ts";
@@ -21,7 +21,7 @@ interface Member {
 function npz(named: NamedTensors, options: NpzOptions | undefined): Encoding {
   const entries = checkNamed(named);
   const members = entries.map(([name, tensor]): Member => {
-    if (name.includes("\0")) throw invalid(`the name ${quoted(name)}`, "free of NUL, where Python would cut it");
+    if (name.includes("\0")) throw invalid("a name", "free of NUL, where Python would cut it", name);
     const header = encodeHeader(tensor);
     return { filename: name + MEMBER_ENDING, header, byteLength: header.length + byteLengthOf(tensor) };
   });

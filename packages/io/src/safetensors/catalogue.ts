@@ -103,7 +103,8 @@ async function readIndex(reader: Reader): Promise<Index> {
 
 async function findShard(index: Source, name: string, { resolveShard }: ShardOptions): Promise<Source> {
   if (resolveShard === undefined && typeof index === "string") return siblingOf(index, name);
-  if (typeof resolveShard !== "function") throw invalid("resolveShard", "a function, for an index that is not a path");
+  if (typeof resolveShard !== "function")
+    throw invalid("resolveShard", "a function, for an index that is not a path", resolveShard);
   try {
     const shard = await resolveShard(name);
     if (shard !== undefined) return shard;

@@ -37,6 +37,8 @@ function checkStructure(where: string, text: string): void {
       open.pop();
     } else if (character === ":") {
       const key: string = JSON.parse(text.slice(stringStart, stringEnd));
+      // A second colon then finds no key, and does not parse this one again.
+      stringStart = stringEnd;
       const keys = open.at(-1) ?? new Set();
       if (keys.has(key)) throw malformed(where, `it has the key ${quoted(key)} twice`);
       keys.add(key);

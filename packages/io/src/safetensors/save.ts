@@ -21,7 +21,7 @@ function safetensors(named: NamedTensors, options: SafetensorsOptions | undefine
   let end = 0;
   for (const [name, tensor] of entries) {
     if (name === METADATA_KEY)
-      throw invalid("a tensor's name", `other than ${METADATA_KEY}, which the format reserves`);
+      throw invalid("a tensor's name", `other than ${METADATA_KEY}, which the format reserves`, name);
     const start = end;
     end += byteLengthOf(tensor);
     fields.push([name, { dtype: FILE_DTYPES[tensor.dtype], shape: tensor.shape, data_offsets: [start, end] }]);

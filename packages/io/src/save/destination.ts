@@ -16,7 +16,7 @@ export interface Encoding {
 export async function save(destination: Destination, encoding: Encoding): Promise<void> {
   const isPath = typeof destination === "string";
   if (!isPath && !(destination instanceof WritableStream))
-    throw invalid("the destination", "a path or a WritableStream");
+    throw invalid("the destination", "a path or a WritableStream", destination);
   const download = new Download(encoding.tensors);
   try {
     const chunks = encoding.chunks(download);

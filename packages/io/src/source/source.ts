@@ -5,8 +5,8 @@ import type { Reader } from "./reader.ts";
 /** A path (in Node), a Blob or File, or bytes. */
 export type Source = string | Blob | Uint8Array;
 
-/** Copying this much takes long enough to let the event loop turn first. */
-const LARGE_COPY_BYTES = 2 ** 20;
+/** After copying this much, a load from memory lets the event loop turn. */
+const BYTES_IN_A_TURN = 4 * 2 ** 20;
 
 /** Opens the source for as long as `use` runs. */
 export async function withReader<T>(source: Source, use: (reader: Reader) => Promise<T>): Promise<T> {
@@ -25,7 +25,7 @@ export async function withReader<T>(source: Source, use: (reader: Reader) => Pro
 async function open(source: Source): Promise<Reader> {
   if (source instanceof Blob) return blobReader(source);
   if (source instanceof Uint8Array) return bytesReader(source);
-  if (typeof source !== "string") throw invalid("the source", "a path, a Blob or a Uint8Array");
+  if (typeof source !== "string") throw invalid("the source", "a path, a Blob or a Uint8Array", source);
   try {
     return await openFile(source);
   } catch (error) {
@@ -44,11 +44,16 @@ function blobReader(blob: Blob): Reader {
 }
 
 function bytesReader(bytes: Uint8Array): Reader {
+  let copiedBytes = 0;
   return {
     name: "the data",
     byteLength: bytes.length,
     async read(byteOffset, into) {
-      if (into.length >= LARGE_COPY_BYTES) await new Promise((resolve) => setTimeout(resolve));
+      copiedBytes += into.length;
+      if (copiedBytes >= BYTES_IN_A_TURN) {
+        copiedBytes = 0;
+        await new Promise((resolve) => setTimeout(resolve));
+      }
       into.set(bytes.subarray(byteOffset, byteOffset + into.length));
     },
   };
