@@ -1,6 +1,6 @@
 // Failure handling, on a test double that injects a fault at every step of a program in turn.
 
-import { HalyardError, Tensor } from "@halyard/core";
+import { HalyardError, ResizableBuffer, ScratchArena, Tensor } from "@halyard/core";
 import { input, kernel, output } from "@halyard/core/kernel";
 import { describe, expect, test } from "vitest";
 import { openDouble } from "./doubles/backend.ts";
@@ -196,6 +196,40 @@ describe("a failed command", () => {
     expect(await outcomeOf(image.read())).toBe("EXECUTION_FAILED");
     image.clear();
     expect(await image.read()).toEqual(new Uint8Array(36));
+  });
+
+  test("leaves no mark on what an arena or a resizable buffer hands out next", async () => {
+    const { device, doom } = await failing();
+    const [arena, resizable] = [new ScratchArena(device, 8), new ResizableBuffer(device)];
+    for (const next of [() => arena.rewind() ?? arena.take(8), () => resizable.resize(8)]) {
+      const outcomes = [true, false].map((fails) => {
+        const buffer = next();
+        if (fails) doom("fill");
+        device.stream.fill(buffer.subBuffer(fails ? 0 : 4), 1);
+        return device.stream.read(buffer).then(
+          () => "ok",
+          (error) => error.code,
+        );
+      });
+      expect(await Promise.all(outcomes)).toEqual(["EXECUTION_FAILED", "ok"]);
+    }
+  });
+
+  test("also fails the stream that carries its mark to wrapped memory or foreign work", async () => {
+    const { device, doom } = await failing();
+    const [buffer, stream] = [device.allocate(4), device.createStream()];
+    doom("fill");
+    device.stream.fill(buffer, 1);
+    stream.copy(buffer, device.wrapBuffer(new Uint8Array(4)));
+    expect(await outcomeOf(stream.synchronize())).toBe("EXECUTION_FAILED");
+    stream.external(() => {}, { reads: [buffer] });
+    expect(await outcomeOf(stream.synchronize())).toBe("EXECUTION_FAILED");
+  });
+
+  test("is not hidden by another stream's, when the device reports both", async () => {
+    const { device } = await failing();
+    for (const text of ["first", "second"]) device.createStream().enqueue(() => Promise.reject({ message: text }));
+    await expect(device.synchronize()).rejects.toThrow(/first.*1 more.*second/);
   });
 
   test("does not pass its mark to the next owner of the block", async () => {

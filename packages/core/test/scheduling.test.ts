@@ -2,6 +2,7 @@
 
 import { MirroredBuffer, ResizableBuffer, ResizableImage, Tensor } from "@halyard/core";
 import { input, kernel, output } from "@halyard/core/kernel";
+import { poolAllocator } from "@halyard/core/plugin";
 import { describe, expect, test } from "vitest";
 import { openDouble } from "./doubles/backend.ts";
 
@@ -52,6 +53,20 @@ describe("backend events", () => {
     release();
     expect((await x.read())[0]).toBe(5001);
   });
+});
+
+test.each([
+  ["a read", (x) => x.read()],
+  ["an event", (x) => x.device.stream.record().synchronize()],
+])("a loop that awaits %s, which is done at once, lets timers run", async (_, wait) => {
+  await using device = await openDouble({ delay: undefined });
+  const x = int32(device);
+  let fired = false;
+  setTimeout(() => {
+    fired = true;
+  }, 5);
+  for (let turn = 0; turn < 200_000 && !fired; turn++) await wait(x);
+  expect(fired).toBe(true);
 });
 
 test("prepare compiles what the first launch then uses", async () => {
@@ -125,6 +140,25 @@ describe("reuse without waiting", () => {
     await using device = await openDouble({}, { memoryLimit: 4096 });
     Tensor.zeros([1024], { device }).dispose();
     expect(await int32(device).fill(9).read()).toEqual(Int32Array.of(9, 9, 9, 9));
+  });
+
+  test("at the memory limit, a stream is refused the block of one that is held up, and not made to wait", async () => {
+    await using device = await openDouble({}, { memoryLimit: 4096 });
+    const stream = device.createStream();
+    const release = hold(stream);
+    Tensor.zeros([1024], { device, stream }).dispose();
+    expect(() => Tensor.zeros([1024], { device })).toThrow(expect.objectContaining({ code: "OUT_OF_MEMORY" }));
+    release();
+    await stream.synchronize();
+    expect(Tensor.zeros([1024], { device }).size).toBe(1024);
+  });
+
+  test("allocators that are made and dropped do not pile up", async () => {
+    await using device = await openDouble();
+    for (let request = 0; request < 200; request++) {
+      device.allocate(8, { allocator: poolAllocator(device.allocator, { segmentBytes: 1024 }) }).dispose();
+    }
+    expect(device.memoryStats().reservedBytes).toBeLessThanOrEqual(16 * 1024);
   });
 
   test("memory comes back though nobody awaits the work", async () => {

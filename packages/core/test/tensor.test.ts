@@ -52,3 +52,21 @@ test.each([
   );
   expect(device.native.breaches).toEqual([]);
 });
+
+test("a strided tensor that takes most of the memory is still written and read", async () => {
+  await using device = await openDouble({ delay: undefined }, { memoryLimit: 32 * 2 ** 20 });
+  const rows = Tensor.empty([3, 1_500_001], { device, dtype: "uint32" }).slice(1, 1);
+  const values = Uint32Array.from({ length: rows.size }, (_, index) => index);
+  expect((await rows.write(values).read()).findIndex((value, index) => value !== index)).toBe(-1);
+});
+
+test("an array or a stream in place of the options, and `new`, are refused", async () => {
+  await using device = await openDouble();
+  const tensor = Tensor.zeros([1], { device });
+  await expect(tensor.read(new Float32Array(1))).rejects.toThrow(
+    "options must be a plain object, but is a Float32Array",
+  );
+  expect(() => tensor.fill(0, device.stream)).toThrow("but is a Stream");
+  expect(() => new Tensor([1, 2])).toThrow("made by Tensor.from");
+  expect(() => device.stream.fill(tensor, 0)).toThrow("tensor.buffer");
+});

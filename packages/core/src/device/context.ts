@@ -177,10 +177,16 @@ export class DeviceContext implements QueueOwner {
       isStream ? queue.synchronize() : queue.complete({ accesses: [] }),
     );
     const results = await Promise.allSettled(waits);
-    const { failure } = this.log;
+    const rejected = results.flatMap((result): HalyardError[] => (result.status === "rejected" ? [result.reason] : []));
+    const [first, ...others] = new Set(this.log.failure === undefined ? rejected : [...rejected, this.log.failure]);
     this.log.failure = undefined;
-    for (const result of results) if (result.status === "rejected") throw result.reason;
-    if (failure !== undefined) throw failure;
+    if (first === undefined) return;
+    if (others.length === 0) throw first;
+    const also = others
+      .map(({ message }) => message)
+      .slice(0, 3)
+      .join("; ");
+    throw new HalyardError(first.code, `${first.message} (and ${others.length} more: ${also})`, { cause: first.cause });
   }
 
   close(): Promise<void> {

@@ -13,7 +13,7 @@ import { promised } from "../stream/promised.ts";
 import { Stream } from "../stream/stream.ts";
 import { DeviceContext, type OpenedDevice } from "./context.ts";
 import type { DeviceInfo } from "./info.ts";
-import { CONTEXT, INSPECT, publicClass } from "./unwrap.ts";
+import { CONTEXT, INSPECT, notConstructible, publicClass } from "./unwrap.ts";
 import { adopted, adoptedBlock, releaseOf, type WrapOptions } from "./wrap.ts";
 
 /** An owner that has not been disposed. `stack` needs the option `trackLeaks`. */
@@ -28,10 +28,15 @@ export class Device implements AsyncDisposable {
   readonly #context: DeviceContext;
   readonly #stream: Stream;
 
-  /** @internal */
-  constructor(opened: OpenedDevice) {
+  private constructor(opened: OpenedDevice) {
+    if (opened?.impl === undefined) throw notConstructible("Device", "openDevice");
     this.#context = new DeviceContext(this, opened);
-    this.#stream = new Stream(this.#context.queue);
+    this.#stream = Stream.of(this.#context.queue);
+  }
+
+  /** @internal */
+  static of(opened: OpenedDevice): Device {
+    return new Device(opened);
   }
 
   /** Such as "cpu:0". */
@@ -71,19 +76,19 @@ export class Device implements AsyncDisposable {
       checkOptions(options),
       this.allocate,
     );
-    return new DeviceBuffer(view, view.lease);
+    return DeviceBuffer.of(view, view.lease);
   }
 
   /** An image whose contents are unspecified. */
   createImage(description: ImageDescription): DeviceImage {
     const image = allocateImage(this.#context, description, this.createImage);
-    return new DeviceImage(image, image.view.lease);
+    return DeviceImage.of(image, image.view.lease);
   }
 
   createStream(): Stream {
     const context = this.#context;
     context.checkOpen();
-    return new Stream(context.openQueue(context.newStream()), () => {});
+    return Stream.of(context.openQueue(context.newStream()), () => {});
   }
 
   /** cpu: an ArrayBufferView. webgpu: a GPUBuffer. cuda: a device pointer (bigint), with `byteLength`. */
@@ -91,19 +96,19 @@ export class Device implements AsyncDisposable {
     const context = this.#context;
     const release = releaseOf(context, options);
     const view = own(context.memory.adopt(adoptedBlock(context, native, options?.byteLength), release));
-    return new DeviceBuffer(view, view.lease);
+    return DeviceBuffer.of(view, view.lease);
   }
 
   /** Takes what `image.native` gives: a texture, or a `PitchedImage` on a platform that has no image objects. */
   wrapImage(native: unknown, options?: WrapOptions): DeviceImage {
     const image = wrapImage(this.#context, native, releaseOf(this.#context, options));
-    return new DeviceImage(image, image.view.lease);
+    return DeviceImage.of(image, image.view.lease);
   }
 
   wrapStream(native: unknown, options?: WrapOptions): Stream {
     const context = this.#context;
     const release = releaseOf(context, options);
-    return new Stream(context.openQueue(adopted(context, "stream", () => context.impl.wrapStream?.(native))), release);
+    return Stream.of(context.openQueue(adopted(context, "stream", () => context.impl.wrapStream?.(native))), release);
   }
 
   /** The caller has already recorded the event. */

@@ -1,7 +1,7 @@
 // From the public objects that users pass to the internals behind them. The classes are known here by type alone, so
 // that they can all take each other as arguments without importing each other.
 
-import { checkOptions, notInstance, stampVersion } from "../errors/checks.ts";
+import { checkOptions, invalid, notInstance, stampVersion } from "../errors/checks.ts";
 import { HalyardError } from "../errors/error.ts";
 import type { ImageView } from "../image/image-view.ts";
 import { checkLive, type View } from "../memory/view.ts";
@@ -34,6 +34,10 @@ export function publicClass({ prototype }: { readonly prototype: object }, name:
   stampVersion(prototype);
 }
 
+export function notConstructible(name: string, maker: string): HalyardError {
+  return new HalyardError("INVALID_ARGUMENT", `a ${name} is made by ${maker}, and not with new`);
+}
+
 export function contextOf(device: unknown, name: string): DeviceContext {
   const context = (device as Wrapper)?.[CONTEXT];
   if (context === undefined) throw notInstance(name, "Device", device);
@@ -43,7 +47,12 @@ export function contextOf(device: unknown, name: string): DeviceContext {
 
 export function viewOf(buffer: unknown, name: string): View {
   const view = (buffer as Wrapper)?.[BUFFER];
-  if (view === undefined) throw notInstance(name, "DeviceBuffer", buffer);
+  if (view === undefined) {
+    const isTensor = (buffer as Wrapper)?.[TENSOR] !== undefined;
+    throw isTensor
+      ? invalid(name, "a DeviceBuffer, such as tensor.buffer", buffer)
+      : notInstance(name, "DeviceBuffer", buffer);
+  }
   return checkLive(view, name);
 }
 

@@ -55,8 +55,9 @@ const NO_OPTIONS = Object.freeze({});
 /** An options object that may be left out. */
 export function checkOptions<T extends object>(options: T | undefined, name = "options"): Partial<T> {
   if (options === undefined) return NO_OPTIONS;
-  if (typeof options !== "object" || options === null || Array.isArray(options)) {
-    throw invalid(name, "an object", options);
+  // The tag gives away a typed array, a promise or a stream that was passed in place of `{ into }` or `{ stream }`.
+  if (typeof options !== "object" || options === null || Array.isArray(options) || Symbol.toStringTag in options) {
+    throw invalid(name, "a plain object", options);
   }
   return options;
 }

@@ -42,7 +42,8 @@ export class HalyardError extends Error {
 /** The text of anything that was thrown. */
 export function messageOf(thrown: unknown): string {
   if (thrown instanceof Error) return thrown.message;
-  return typeof thrown === "object" && thrown !== null ? "an object was thrown" : String(thrown);
+  if (typeof thrown !== "object" || thrown === null) return String(thrown);
+  return "message" in thrown && typeof thrown.message === "string" ? thrown.message : "an object was thrown";
 }
 
 /** Passes a HalyardError through, and makes anything else the `cause` of one. */

@@ -1,7 +1,7 @@
 // The arguments of `stream.copyImage`.
 
 import type { DeviceQueue } from "../device/context.ts";
-import { BUFFER, imageOf, viewOf, type Wrapper } from "../device/unwrap.ts";
+import { BUFFER, imageOf, TENSOR, viewOf, type Wrapper } from "../device/unwrap.ts";
 import { checkOptions, checkSize } from "../errors/checks.ts";
 import { HalyardError } from "../errors/error.ts";
 import { viewsOverlap } from "../memory/transfers.ts";
@@ -17,10 +17,10 @@ interface Options {
 export function copyImage(queue: DeviceQueue, source: unknown, destination: unknown, options: Options): void {
   let from: Surface;
   let to: Surface;
-  if ((source as Wrapper)?.[BUFFER] !== undefined) {
+  if (isLinear(source)) {
     to = regionOf(imageOf(destination, "destination"), options.region);
     from = rowsIn(source, "source", to, options.rowPitch);
-  } else if ((destination as Wrapper)?.[BUFFER] !== undefined) {
+  } else if (isLinear(destination)) {
     from = regionOf(imageOf(source, "source"), options.region);
     to = rowsIn(destination, "destination", from, options.rowPitch);
   } else {
@@ -32,6 +32,11 @@ export function copyImage(queue: DeviceQueue, source: unknown, destination: unkn
   // Only an image overlaps an image, and there the region has the same place in both.
   if (viewsOverlap(from.view, to.view)) from.view.allocation.admit(from.view);
   else if (from.view.byteLength > 0) copySurface(queue, from, to);
+}
+
+/** A tensor counts, so that it is refused with the advice to pass its buffer. */
+function isLinear(side: unknown): boolean {
+  return ((side as Wrapper)?.[BUFFER] ?? (side as Wrapper)?.[TENSOR]) !== undefined;
 }
 
 function checkAlike(source: ImageView, destination: ImageView, { region, rowPitch }: Options): void {

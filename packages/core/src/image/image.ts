@@ -1,6 +1,6 @@
 import type { DeviceQueue } from "../device/context.ts";
 import type { Device } from "../device/device.ts";
-import { chosenQueue, IMAGE, INSPECT, publicClass } from "../device/unwrap.ts";
+import { chosenQueue, IMAGE, INSPECT, notConstructible, publicClass } from "../device/unwrap.ts";
 import { checkBytes } from "../errors/checks.ts";
 import { HalyardError } from "../errors/error.ts";
 import { hostBytes } from "../memory/host.ts";
@@ -19,10 +19,15 @@ export class DeviceImage implements Disposable {
   readonly #image: ImageView;
   readonly #ownership: Ownership | undefined;
 
-  /** @internal */
-  constructor(image: ImageView, ownership?: Ownership) {
+  private constructor(image: ImageView, ownership?: Ownership) {
+    if (image?.view === undefined) throw notConstructible("DeviceImage", "device.createImage");
     this.#image = image;
     this.#ownership = ownership;
+  }
+
+  /** @internal */
+  static of(image: ImageView, ownership?: Ownership): DeviceImage {
+    return new DeviceImage(image, ownership);
   }
 
   get device(): Device {
@@ -68,7 +73,7 @@ export class DeviceImage implements Disposable {
   }
 
   /** Packed rows. */
-  read(options?: OnStream): Promise<Uint8Array> {
+  read(options?: OnStream): Promise<Uint8Array<ArrayBuffer>> {
     return promised(() => {
       const queue = this.#queue(options);
       const bytes = hostBytes(packedBytes(this.#image));

@@ -44,9 +44,9 @@ export class ResizableImage implements Disposable {
       this.#context = context;
     }
     this.#current?.end("ended with a later resize");
-    this.#current = new Lease(storage.view.lease);
+    this.#current = new Lease(storage.view.lease, "fresh");
     const { view } = imageSurface(storage, { x: 0, y: 0, width, height });
-    return new DeviceImage({ ...storage, width, height, view: { ...view, lease: this.#current } });
+    return DeviceImage.of({ ...storage, width, height, view: { ...view, lease: this.#current } });
   }
 
   dispose(): void {

@@ -2,12 +2,10 @@
 
 import type { BufferRows, ImageCorner, StreamImpl } from "../contract/stream.ts";
 import type { DeviceQueue } from "../device/context.ts";
-import { copyBytes, fillBytes, readBytes, withStaging, writeBytes } from "../memory/transfers.ts";
+import { copyBytes, fillBytes, readBytes, STAGING_CHUNK_BYTES, withStaging, writeBytes } from "../memory/transfers.ts";
 import { blockOf } from "../memory/view.ts";
 import { PIXEL_LAYOUTS } from "./format.ts";
 import { bandOf, bufferSurface, nativeImageOf, type Surface, spanOfRows } from "./image-view.ts";
-
-const MAX_STAGING_BYTES = 32 * 2 ** 20;
 
 export function writeSurface(queue: DeviceQueue, destination: Surface, data: Uint8Array, rowPitch: number): void {
   if (isLaidOutAs(destination, rowPitch)) {
@@ -33,7 +31,8 @@ export function readSurface(queue: DeviceQueue, source: Surface, into: Uint8Arra
 }
 
 export function clearSurface(queue: DeviceQueue, destination: Surface): void {
-  if (isLaidOutAs(destination, destination.rowBytes)) {
+  const paddingIsOurs = destination.corner === undefined && !destination.view.allocation.isForeign;
+  if (paddingIsOurs || isLaidOutAs(destination, destination.rowBytes)) {
     fillBytes(queue, destination.view, new Uint8Array(1));
     return;
   }
@@ -84,7 +83,7 @@ function inBands(
 ): void {
   const { view, rowBytes, rows } = surface;
   view.allocation.admit(view);
-  const bandRows = Math.min(Math.ceil(MAX_STAGING_BYTES / rowPitch), rows);
+  const bandRows = Math.min(Math.ceil(STAGING_CHUNK_BYTES / rowPitch), rows);
   withStaging(queue, spanOfRows(rowBytes, bandRows, rowPitch), (staging) => {
     for (let first = 0; first < rows; first += bandRows) {
       const band = bandOf(surface, first, Math.min(bandRows, rows - first));

@@ -2,6 +2,7 @@ import type { Block, ImageImpl } from "../contract/memory.ts";
 import type { Outcome, StreamImpl } from "../contract/stream.ts";
 import type { DeviceQueue } from "../device/context.ts";
 import { invalid } from "../errors/checks.ts";
+import { HalyardError } from "../errors/error.ts";
 import { type ImageView, nativeImageOf } from "../image/image-view.ts";
 import type { BoundArgument, BoundLaunch, Launchable, ParameterDefinition, Variant } from "../kernel/launchable.ts";
 import { checkScalar } from "../kernel/scalar.ts";
@@ -26,6 +27,13 @@ export function launch(queue: DeviceQueue, kernel: Launchable, grid: readonly nu
   for (let position = 0; position < parameters.length; position++) {
     const parameter = parameters[position] as ParameterDefinition;
     const value = (named as Record<string, unknown>)[parameter.name];
+    if (value === undefined) {
+      const given = Object.keys(named).join(", ") || "none";
+      throw new HalyardError(
+        "INVALID_ARGUMENT",
+        `the argument ${parameter.name} is missing; the arguments given are: ${given}`,
+      );
+    }
     if (parameter.kind === "scalar") args[position] = checkScalar(parameter.type, value, parameter.name);
     else if (parameter.kind === "array") args[position] = checkArray(context, parameter, value, native);
     else args[position] = checkImage(context, parameter, value);

@@ -17,6 +17,7 @@ export class Allocation implements Resource {
   inherited: { readonly queue: Queue | undefined; readonly named: boolean } | undefined;
   marks: FailureMarks | undefined;
   mappings: Set<ByteRange> | undefined;
+  isForeign = false;
   disposed = false;
   /** Whether it is a user's own, and so part of `usedBytes`. Wrapped handles and core's staging buffers are not. */
   counted = false;
@@ -44,9 +45,8 @@ export class Allocation implements Resource {
   /** Without a queue, the user is the host. */
   bind(queue?: Queue): void {
     if (this.inherited === undefined) return;
-    const wrongGuess = this.inherited.queue !== queue && this.storage.inUse;
+    if (this.inherited.queue !== queue && this.storage.inUse) this.context.memory.exchange(this, queue);
     this.inherited = undefined;
-    if (wrongGuess) this.context.memory.exchange(this, queue);
   }
 
   /** Before the handle goes to foreign code, which nothing orders unless the user has said on which stream it runs. */

@@ -1,6 +1,6 @@
 import type { Allocator, MemoryKind } from "../contract/memory.ts";
 import type { Device } from "../device/device.ts";
-import { BUFFER, INSPECT, publicClass } from "../device/unwrap.ts";
+import { BUFFER, INSPECT, notConstructible, publicClass } from "../device/unwrap.ts";
 import { checkSize } from "../errors/checks.ts";
 import { HalyardError } from "../errors/error.ts";
 import { promised } from "../stream/promised.ts";
@@ -14,10 +14,15 @@ export class DeviceBuffer implements Disposable {
   readonly #view: View;
   readonly #ownership: Ownership | undefined;
 
-  /** @internal */
-  constructor(view: View, ownership?: Ownership) {
+  private constructor(view: View, ownership?: Ownership) {
+    if (view?.allocation === undefined) throw notConstructible("DeviceBuffer", "device.allocate");
     this.#view = view;
     this.#ownership = ownership;
+  }
+
+  /** @internal */
+  static of(view: View, ownership?: Ownership): DeviceBuffer {
+    return new DeviceBuffer(view, ownership);
   }
 
   get device(): Device {
@@ -60,7 +65,7 @@ export class DeviceBuffer implements Disposable {
       const problem = `${call} at byte ${start + length}, but the buffer has ${view.byteLength} bytes`;
       throw new HalyardError("OUT_OF_RANGE", problem);
     }
-    return new DeviceBuffer(subView(view, start, length));
+    return DeviceBuffer.of(subView(view, start, length));
   }
 
   /** Gives the bytes to the host after earlier work. From this call to `unmap()`, any other use of them is MAPPED. */

@@ -24,6 +24,8 @@ export interface MemoryStats {
   liveAllocations: number;
 }
 
+const FEW_SUPPLIERS = 16;
+
 export class DeviceMemory {
   /** Serves "device" memory, unless a buffer names another. */
   readonly allocator: Allocator;
@@ -35,6 +37,7 @@ export class DeviceMemory {
   readonly #suppliers = new Map<Allocator, CacheSupplier | CustomSupplier>();
   readonly #imageSuppliers = new Map<string, Supplier>();
   readonly #allocations: Allocation[] = [];
+  #suppliersBeforeSweep = FEW_SUPPLIERS;
   #usedBytes = 0;
   #peakUsedBytes = 0;
   #liveAllocations = 0;
@@ -59,11 +62,7 @@ export class DeviceMemory {
 
   /** `queue` is the one that will use it first, where that is known. */
   allocate(byteLength: number, queue?: Queue, allocator = this.allocator, alignment = DEFAULT_ALIGNMENT): Allocation {
-    let origin = this.#suppliers.get(allocator);
-    if (origin === undefined) {
-      origin = new CustomSupplier(allocator, this.#context, this.#reservations);
-      this.#suppliers.set(allocator, origin);
-    }
+    const origin = this.#suppliers.get(allocator) ?? this.#meet(allocator);
     // An empty buffer has a block too, so that every buffer has a handle.
     return this.#supply(byteLength, { origin, byteLength: Math.max(byteLength, 1), alignment, queue });
   }
@@ -84,7 +83,9 @@ export class DeviceMemory {
       release();
     };
     const storage = new Storage(block, { allocator: undefined, deallocate }, "device", 1);
-    return this.#list(new Allocation(this.#context, block.byteLength, storage));
+    const allocation = new Allocation(this.#context, block.byteLength, storage);
+    allocation.isForeign = true;
+    return this.#list(allocation);
   }
 
   /** Makes it part of the statistics. */
@@ -95,18 +96,23 @@ export class DeviceMemory {
     this.#peakUsedBytes = Math.max(this.#peakUsedBytes, this.#usedBytes);
   }
 
-  /** Swaps an unused allocation's storage for one that `queue` need not wait for, if there is memory for that. */
+  /**
+   * Swaps an unused allocation's storage for one that `queue` need not wait for. With no memory for that, it may wait
+   * for work that is sure to finish, but not for a stream that is held up.
+   */
   exchange(allocation: Allocation, queue: Queue | undefined): void {
     const inherited = allocation.storage;
     const origin = inherited.origin as Supplier;
     const request = { origin, byteLength: Math.max(allocation.byteLength, 1), alignment: inherited.alignment, queue };
+    let storage: Storage;
     try {
-      allocation.storage =
-        (queue && this.#resting.take(request)) ?? origin.fetch(request.byteLength, request.alignment);
-      this.#putAway(inherited);
+      storage = (queue && this.#resting.take(request)) ?? origin.fetch(request.byteLength, request.alignment);
     } catch (error) {
-      if (!hasCode(error, "OUT_OF_MEMORY")) throw error;
+      if (hasCode(error, "OUT_OF_MEMORY") && inherited.isAllSubmitted) return;
+      storage = this.#retry(error, allocation.byteLength, request, queue !== undefined);
     }
+    allocation.storage = storage;
+    this.#putAway(inherited);
   }
 
   /** The storage leaves once no mapping is left, so each `unmap` of a disposed allocation calls this again. */
@@ -144,11 +150,7 @@ export class DeviceMemory {
   }
 
   trim(): void {
-    for (const [allocator, supplier] of this.#suppliers) {
-      allocator.trim();
-      // With nothing out and nothing idle, it is not kept from the collector. It is met again if it is used again.
-      if (supplier instanceof CustomSupplier && supplier.blocks === 0) this.#suppliers.delete(allocator);
-    }
+    for (const allocator of this.#suppliers.keys()) allocator.trim();
   }
 
   /** Frees everything, once the work that uses it is over: that may be on other devices' streams. */
@@ -162,6 +164,25 @@ export class DeviceMemory {
       this.trim();
     } finally {
       this.#reservations.freeAll();
+    }
+  }
+
+  #meet(allocator: Allocator): Supplier {
+    if (this.#suppliers.size >= this.#suppliersBeforeSweep) {
+      this.#dropUnusedSuppliers();
+      this.#suppliersBeforeSweep = Math.max(2 * this.#suppliers.size, FEW_SUPPLIERS);
+    }
+    const supplier = new CustomSupplier(allocator, this.#context, this.#reservations);
+    this.#suppliers.set(allocator, supplier);
+    return supplier;
+  }
+
+  /** A program may make an allocator for each request, and drop it. One that is used again is met again. */
+  #dropUnusedSuppliers(): void {
+    for (const [allocator, supplier] of this.#suppliers) {
+      if (!(supplier instanceof CustomSupplier) || supplier.blocks > 0 || allocator === this.allocator) continue;
+      this.#suppliers.delete(allocator);
+      allocator.trim();
     }
   }
 
@@ -188,13 +209,14 @@ export class DeviceMemory {
   }
 
   /** Makes all the room that can be made without waiting, and tries again. */
-  #retry(firstError: unknown, byteLength: number, request: StorageRequest<Supplier>): Storage {
+  #retry(firstError: unknown, byteLength: number, request: StorageRequest<Supplier>, mayInherit = true): Storage {
     const { origin } = request;
     try {
       if (!hasCode(firstError, "OUT_OF_MEMORY")) throw firstError;
       this.#context.poll();
-      for (const allocator of this.#suppliers.keys()) allocator.trim();
-      return this.#resting.takeAnySize(request) ?? origin.fetch(request.byteLength, request.alignment);
+      this.trim();
+      const resting = mayInherit ? this.#resting.takeAnySize(request) : undefined;
+      return resting ?? origin.fetch(request.byteLength, request.alignment);
     } catch (thrown) {
       const cause = toHalyardError(thrown, "OUT_OF_MEMORY", "the allocator threw");
       if (cause.code === "DEVICE_LOST") this.#context.onFailure(cause);

@@ -1,7 +1,7 @@
 import { HalyardError } from "../errors/error.ts";
 
 /** New zeroed host memory. */
-export function hostBytes(byteLength: number): Uint8Array {
+export function hostBytes(byteLength: number): Uint8Array<ArrayBuffer> {
   try {
     return new Uint8Array(byteLength);
   } catch (cause) {

@@ -2,14 +2,19 @@
 
 import type { Allocation } from "./allocation.ts";
 
+let lastEra = 0;
+
 /** Shared by an owner and its views. A lease with a parent also ends with that. */
 export class Lease {
   readonly parent: Lease | undefined;
+  /** 0, or a number of its own where it hands out memory afresh, with unspecified contents. */
+  readonly era: number;
   /** Why it ended, to follow "the buffer" in a message. */
   #ending: string | undefined;
 
-  constructor(parent?: Lease) {
+  constructor(parent?: Lease, contents: "kept" | "fresh" = "kept") {
     this.parent = parent;
+    this.era = contents === "fresh" ? ++lastEra : 0;
   }
 
   get ending(): string | undefined {

@@ -78,7 +78,7 @@ export class MirroredBuffer implements Disposable {
       this.#download = undefined;
     }
     this.#deviceTurn ??= new Lease(view.lease);
-    return new DeviceBuffer(subView(view, 0, view.byteLength, this.#deviceTurn));
+    return DeviceBuffer.of(subView(view, 0, view.byteLength, this.#deviceTurn));
   }
 
   dispose(): void {

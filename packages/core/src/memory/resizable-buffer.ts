@@ -48,8 +48,8 @@ export class ResizableBuffer implements Disposable {
       this.#context = context;
     }
     this.#current?.end("ended with a later resize");
-    this.#current = new Lease(storage.lease);
-    return new DeviceBuffer(subView(storage, 0, length, this.#current));
+    this.#current = new Lease(storage.lease, "fresh");
+    return DeviceBuffer.of(subView(storage, 0, length, this.#current));
   }
 
   /** Frees the storage; the next `resize` allocates again. */

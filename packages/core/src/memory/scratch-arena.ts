@@ -29,7 +29,7 @@ export class ScratchArena implements Disposable {
       const context = contextOf(source, "device");
       this.#view = this.#owned = allocateOwned(context, checkSize(byteLength, "byteLength"), OPTIONS, ScratchArena);
     }
-    this.#round = new Lease(this.#view.lease);
+    this.#round = new Lease(this.#view.lease, "fresh");
   }
 
   get capacity(): number {
@@ -49,14 +49,14 @@ export class ScratchArena implements Disposable {
       );
     }
     this.#takenBytes = start + length;
-    return new DeviceBuffer(subView(this.#view, start, length, this.#round));
+    return DeviceBuffer.of(subView(this.#view, start, length, this.#round));
   }
 
   /** Ends every slice taken so far. Work that is pending on them still completes correctly. */
   rewind(): void {
     this.#checkLive();
     this.#round.end("ended when its arena was rewound");
-    this.#round = new Lease(this.#view.lease);
+    this.#round = new Lease(this.#view.lease, "fresh");
     this.#takenBytes = 0;
   }
 

@@ -4,12 +4,14 @@ import type { Outcome, StreamImpl } from "../contract/stream.ts";
 import type { DeviceContext, DeviceQueue } from "../device/context.ts";
 import { HalyardError, hasCode } from "../errors/error.ts";
 import { rangesOverlap } from "../ordering/work.ts";
+import type { Allocation } from "./allocation.ts";
 import { hostBytes } from "./host.ts";
 import { blockOf, hostViewOf, subView, type View, wholeView } from "./view.ts";
 
 const STABLE = { stable: true } as const;
 const BORROWED = { stable: false } as const;
-const STAGING_CHUNK_BYTES = 16 * 2 ** 20;
+/** Large transfers that need staging go in pieces of about this size. */
+export const STAGING_CHUNK_BYTES = 8 * 2 ** 20;
 
 /** `stable` says that nobody will change `data` again. */
 export function writeBytes(queue: DeviceQueue, destination: View, data: Uint8Array, stable = false): void {
@@ -94,7 +96,13 @@ export function viewsOverlap(a: View, b: View): boolean {
 
 /** Lends `use` a buffer on the queue's device, which is freed after the commands that it issues. */
 export function withStaging<T>(queue: DeviceQueue, byteLength: number, use: (staging: View) => T): T {
-  const allocation = queue.owner.memory.allocate(byteLength, queue);
+  let allocation: Allocation;
+  try {
+    allocation = queue.owner.memory.allocate(byteLength, queue);
+  } catch (cause) {
+    if (!hasCode(cause, "OUT_OF_MEMORY")) throw cause;
+    throw new HalyardError("OUT_OF_MEMORY", `this transfer needs a staging buffer: ${cause.message}`, { cause });
+  }
   try {
     return use(wholeView(allocation));
   } finally {

@@ -1,8 +1,8 @@
 import type { HalyardError } from "../errors/error.ts";
-import { failureIn, withMark, withoutMark } from "./marks.ts";
+import { FailureMarks } from "./marks.ts";
 import type { Checkpoint, Promised } from "./progress.ts";
 import type { Queue } from "./queue.ts";
-import type { Work } from "./work.ts";
+import type { Access, Work } from "./work.ts";
 
 /** Holds the first background failure among the commands that report to it, until a `synchronize` takes it. */
 export interface FailureLog {
@@ -57,23 +57,28 @@ export class Command {
     let failure = this.failure;
     this.log.failure ??= failure;
     for (const { range, mode } of work.accesses) {
-      if (mode === "read" || mode === "update") failure ??= failureIn(range.allocation.marks, range);
+      if (mode === "read" || mode === "update") failure ??= range.allocation.marks?.failureIn(range);
     }
-    for (const access of work.accesses) {
-      const { range, mode } = access;
-      const { allocation } = range;
-      if (failure !== undefined) {
-        if (mode !== "read") allocation.marks = withMark(allocation.marks, range, failure);
-      } else if (allocation.marks !== undefined) {
-        const cleared = mode === "overwrite" || (mode === "write" && work.overwrites?.(access));
-        if (cleared) allocation.marks = withoutMark(allocation.marks, range);
-      }
-    }
+    for (const access of work.accesses) if (access.mode !== "read") this.#leaveMark(access, failure);
+    if (work.isForeign) this.log.failure ??= failure;
     this.retired = true;
     this.settle(failure);
     // Events and hazards may keep a retired command for long, so it must keep nothing itself.
     this.work = NO_WORK;
     this.next = this.dependencies = this.checkpoint = this.promised = undefined;
     for (const { range } of work.accesses) range.allocation.storage.endUse();
+  }
+
+  #leaveMark(access: Access, failure: HalyardError | undefined): void {
+    const { range, mode } = access;
+    const { allocation } = range;
+    if (failure !== undefined) {
+      allocation.marks ??= new FailureMarks();
+      allocation.marks.set(range, failure);
+      if (allocation.isForeign) this.log.failure ??= failure;
+    } else if (allocation.marks && (mode === "overwrite" || (mode === "write" && this.work.overwrites?.(access)))) {
+      allocation.marks.set(range, undefined);
+      if (allocation.marks.isEmpty) allocation.marks = undefined;
+    }
   }
 }

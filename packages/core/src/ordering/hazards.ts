@@ -12,6 +12,11 @@ export abstract class Hazards {
     return this.#pendingUses > 0;
   }
 
+  /** Whether the backends have every pending use, so that nothing on the host can hold one up. */
+  get isAllSubmitted(): boolean {
+    return [this.#writer, ...(this.#readers ?? [])].every((use) => !use || use.retired || use.checkpoint !== undefined);
+  }
+
   /** Called when the last pending use is over. */
   protected abstract onIdle(): void;
 

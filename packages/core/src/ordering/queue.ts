@@ -4,6 +4,7 @@
 import type { StreamImpl } from "../contract/stream.ts";
 import { HalyardError, messageOf, toHalyardError } from "../errors/error.ts";
 import { Command, type FailureLog } from "./command.ts";
+import { settleFairly } from "./fairness.ts";
 import { type Checkpoint, Progress, type ProgressListener } from "./progress.ts";
 import type { Work } from "./work.ts";
 
@@ -68,7 +69,7 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
   complete(work: Work): Promise<void> {
     let settle: Work["settle"];
     const over = new Promise<void>((resolve, reject) => {
-      settle = (failure) => (failure === undefined ? resolve() : reject(failure));
+      settle = (failure) => settleFairly(() => (failure === undefined ? resolve() : reject(failure)));
     });
     over.catch(() => {});
     this.want(this.issue({ ...work, settle }));

@@ -17,11 +17,18 @@ export function rangesOverlap(a: ByteRange, b: ByteRange): boolean {
   return Math.max(a.byteOffset, b.byteOffset) < Math.min(a.byteOffset + a.byteLength, b.byteOffset + b.byteLength);
 }
 
+/** A range, with the era of the lease through which it is used. */
+export interface MarkedRange extends ByteRange {
+  readonly lease: { readonly era: number } | undefined;
+}
+
 /** Memory that commands are ordered by. */
 export interface Resource {
   readonly storage: Hazards;
   /** Where failed commands left it without valid contents. */
   marks: FailureMarks | undefined;
+  /** Whether the user can see it without a read or a map, which would heed the marks. */
+  readonly isForeign: boolean;
   /** Throws if no command may touch the range now. */
   admit(range: ByteRange): void;
   /** Says which queue is about to use it. `storage` may change here, and never afterwards. */
@@ -32,7 +39,7 @@ export interface Resource {
 export type AccessMode = "read" | "write" | "overwrite" | "update";
 
 export interface Access {
-  readonly range: ByteRange & { readonly allocation: Resource };
+  readonly range: MarkedRange & { readonly allocation: Resource };
   readonly mode: AccessMode;
 }
 
@@ -41,6 +48,8 @@ export interface Work {
   readonly accesses: readonly Access[];
   /** A command of another queue to wait for, besides those that the accesses conflict with. */
   readonly after?: Command;
+  /** The user's own code, which sees what it reads without heeding the marks. */
+  readonly isForeign?: boolean;
   /** Holds the work back for as long as this gives a promise, which must not reject. */
   pending?(): Promise<void> | undefined;
   /** Hands the work to the backend. */

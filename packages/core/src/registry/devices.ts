@@ -67,7 +67,8 @@ function locate(name: string): { registration: Registration; index: number } {
   if (registration !== undefined) return { registration, index: Number(index) };
   const known = registrations().map(({ platform }) => platform.name);
   const platforms = known.length === 0 ? "No platform is registered" : `The platforms are ${known.join(", ")}`;
-  throw new HalyardError("UNAVAILABLE", `there is no device ${show(name)}. ${platforms}: ${IMPORT_HINT}`);
+  const hint = `A name is a platform with an optional index, as in "cuda:1", and ${IMPORT_HINT}`;
+  throw new HalyardError("UNAVAILABLE", `there is no device ${show(name)}. ${platforms}. ${hint}`);
 }
 
 async function openNamed(name: string, options: DeviceOptions): Promise<Device> {
@@ -124,7 +125,7 @@ async function open({ platform }: Registration, index: number, options: DeviceOp
     checkDevice(impl);
     stream = impl.createStream();
     checkStream(stream, impl);
-    device = new Device({ platform, impl, info: deviceInfo(platform.name, index, impl.description), options, stream });
+    device = Device.of({ platform, impl, info: deviceInfo(platform.name, index, impl.description), options, stream });
     return device;
   } catch (thrown) {
     // What went wrong first is what the caller needs to hear, whatever the clean-up does.

@@ -2,6 +2,7 @@ import type { EventImpl } from "../contract/stream.ts";
 import type { DeviceContext, DeviceQueue } from "../device/context.ts";
 import { type HalyardError, toHalyardError } from "../errors/error.ts";
 import type { Command } from "../ordering/command.ts";
+import { settleFairly } from "../ordering/fairness.ts";
 import type { Work } from "../ordering/work.ts";
 
 /** What stands behind a DeviceEvent. Queues reach this and not the DeviceEvent, which can therefore be collected. */
@@ -77,6 +78,7 @@ export class EventState {
   async over(): Promise<void> {
     this.command.queue.want(this.command);
     while (!this.#isOver) await this.#change();
+    await new Promise<void>(settleFairly);
     if (this.#failure !== undefined) throw this.#failure;
   }
 

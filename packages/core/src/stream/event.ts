@@ -1,7 +1,7 @@
 import type { EventImpl } from "../contract/stream.ts";
 import type { DeviceContext, DeviceQueue } from "../device/context.ts";
 import type { Device } from "../device/device.ts";
-import { INSPECT, publicClass } from "../device/unwrap.ts";
+import { INSPECT, notConstructible, publicClass } from "../device/unwrap.ts";
 import { notInstance } from "../errors/checks.ts";
 import { HalyardError } from "../errors/error.ts";
 import type { Command } from "../ordering/command.ts";
@@ -14,8 +14,8 @@ export class DeviceEvent implements Disposable {
   readonly #release: () => void;
   #disposed = false;
 
-  /** @internal */
-  constructor(state: EventState) {
+  private constructor(state: EventState) {
+    if (state?.command === undefined) throw notConstructible("DeviceEvent", "stream.record");
     this.#state = state;
     this.#release = state.context.backstop.add(this, state.release.bind(state));
   }

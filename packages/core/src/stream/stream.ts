@@ -1,6 +1,16 @@
 import type { DeviceQueue } from "../device/context.ts";
 import type { Device } from "../device/device.ts";
-import { checkOnDevice, IMAGE, INSPECT, imageOf, publicClass, QUEUE, viewOf, type Wrapper } from "../device/unwrap.ts";
+import {
+  checkOnDevice,
+  IMAGE,
+  INSPECT,
+  imageOf,
+  notConstructible,
+  publicClass,
+  QUEUE,
+  viewOf,
+  type Wrapper,
+} from "../device/unwrap.ts";
 import { checkBytes, checkFlag, checkFunction, checkOptions, invalid } from "../errors/checks.ts";
 import { HalyardError, messageOf } from "../errors/error.ts";
 import { copyImage } from "../image/copy.ts";
@@ -30,11 +40,16 @@ export class Stream implements Disposable {
   readonly #close: (() => void) | undefined;
   #disposed = false;
 
-  /** @internal Only a device's default stream has no `release`. */
-  constructor(queue: DeviceQueue, release?: () => void) {
+  private constructor(queue: DeviceQueue, release?: () => void) {
+    if (queue?.owner === undefined) throw notConstructible("Stream", "device.createStream");
     const context = queue.owner;
     this.#queue = queue;
     this.#close = release && context.backstop.add(this, context.closeQueue.bind(context, queue, release));
+  }
+
+  /** @internal Only a device's default stream has no `release`. */
+  static of(queue: DeviceQueue, release?: () => void): Stream {
+    return new Stream(queue, release);
   }
 
   get device(): Device {
@@ -59,6 +74,8 @@ export class Stream implements Disposable {
   }
 
   /** `into` has the source's byteLength; the result is a view of it. Leave it alone until the promise settles. */
+  read(source: DeviceBuffer): Promise<Uint8Array<ArrayBuffer>>;
+  read(source: DeviceBuffer, into?: ArrayBufferView): Promise<Uint8Array>;
   read(source: DeviceBuffer, into?: ArrayBufferView): Promise<Uint8Array> {
     return promised(() => {
       const queue = this[QUEUE];
@@ -151,7 +168,11 @@ export class Stream implements Disposable {
         throw usersFailure("external work", cause);
       }
     };
-    queue.issue(stream.external ? { accesses, submit: () => stream.external?.(call) } : { accesses, run: call });
+    queue.issue({
+      accesses,
+      isForeign: true,
+      ...(stream.external ? { submit: () => stream.external?.(call) } : { run: call }),
+    });
   }
 
   /** A new event, which completes after the work so far. Only timing events work with `elapsedSince`. */

@@ -1,9 +1,19 @@
 import type { DeviceContext, DeviceQueue } from "../device/context.ts";
 import type { Device } from "../device/device.ts";
-import { chosenQueue, contextOf, INSPECT, publicClass, queueOf, TENSOR, tensorOf, viewOf } from "../device/unwrap.ts";
+import {
+  chosenQueue,
+  contextOf,
+  INSPECT,
+  notConstructible,
+  publicClass,
+  queueOf,
+  TENSOR,
+  tensorOf,
+  viewOf,
+} from "../device/unwrap.ts";
 import { checkDType, DTYPE_TRAITS, type DType, type HostArrays } from "../dtype/dtype.ts";
 import { elementsOf } from "../dtype/elements.ts";
-import { checkOptions, show } from "../errors/checks.ts";
+import { checkOptions, invalid, show } from "../errors/checks.ts";
 import { HalyardError } from "../errors/error.ts";
 import { type AllocateOptions, allocateOwned, checkBufferLimit, type Entry } from "../memory/allocate.ts";
 import { DeviceBuffer } from "../memory/buffer.ts";
@@ -57,12 +67,13 @@ export class Tensor<D extends DType = DType> implements Disposable {
   #strides: readonly number[] | undefined;
 
   private constructor(tensor: TensorView, ownership?: Ownership) {
+    if (tensor?.view === undefined) throw notConstructible("Tensor", "Tensor.from, Tensor.zeros or Tensor.empty");
     this.#tensor = tensor;
     this.#ownership = ownership;
   }
 
   /** A tensor whose contents are unspecified. */
-  static empty<D extends DType = "float32">(shape: readonly number[], options: TensorOptions<D>): Tensor<D> {
+  static empty<D extends DType = "float32">(shape: readonly number[], options: TensorOptions<D>): Tensor<NoInfer<D>> {
     const { device, dtype = "float32" } = checkOptions(options);
     return Tensor.#create(
       contextOf(device, "options.device"),
@@ -73,7 +84,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
     );
   }
 
-  static zeros<D extends DType = "float32">(shape: readonly number[], options: TensorOptions<D>): Tensor<D> {
+  static zeros<D extends DType = "float32">(shape: readonly number[], options: TensorOptions<D>): Tensor<NoInfer<D>> {
     const { device, dtype = "float32" } = checkOptions(options);
     const context = contextOf(device, "options.device");
     return Tensor.#create(context, checkDType(dtype), checkShape(shape), options, Tensor.zeros, ({ view }) =>
@@ -89,8 +100,11 @@ export class Tensor<D extends DType = DType> implements Disposable {
     data: A,
     options: Omit<FromOptions<DType>, "dtype"> & { dtype?: undefined },
   ): Tensor<DTypeOf<A>>;
-  static from<D extends DType = "float32">(data: NestedArray, options: FromOptions<D>): Tensor<D>;
-  static from<D extends DType>(data: ArrayBufferView | NestedArray, options: FromOptions<D>): Tensor<D>;
+  static from<D extends DType = "float32">(data: NestedArray, options: FromOptions<D>): Tensor<NoInfer<D>>;
+  static from<D extends DType = DType>(
+    data: ArrayBufferView | NestedArray,
+    options: FromOptions<D>,
+  ): Tensor<NoInfer<D>>;
   static from(data: unknown, options: FromOptions<DType>): Tensor {
     const typed = ArrayBuffer.isView(data);
     const { device, dtype = typed ? dtypeOfArray(data) : "float32", shape: givenShape } = checkOptions(options);
@@ -102,6 +116,8 @@ export class Tensor<D extends DType = DType> implements Disposable {
       bytes = bytesOfArray(data, "data", dtype, shape);
       shape ??= [bytes.length / DTYPE_TRAITS[dtype].bytes];
     } else {
+      if (typeof data === "object" && !Array.isArray(data))
+        throw invalid("data", "a typed array or nested arrays", data);
       const nesting = shapeOfNested(data);
       shape ??= nesting;
       checkCount(sizeOf(nesting), "data", shape);
@@ -171,7 +187,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
 
   /** A view from the first element to the last. */
   get buffer(): DeviceBuffer {
-    return new DeviceBuffer(this.#tensor.view);
+    return DeviceBuffer.of(this.#tensor.view);
   }
 
   /** A view. One size may be -1. Never copies: throws where no view can have the shape. */
@@ -245,12 +261,14 @@ export class Tensor<D extends DType = DType> implements Disposable {
   }
 
   /** Row-major host data, whatever the strides. The caller may change `data` as soon as this returns. */
-  write(data: HostArrays[D], options?: OnStream): this {
+  write(data: HostArrays[D] | (D extends "uint8" ? Uint8ClampedArray : never), options?: OnStream): this {
     writeTensor(this.#queue(options), this.#writable(), bytesOfArray(data, "data", this.dtype, this.#tensor.shape));
     return this;
   }
 
   /** Row-major host data, whatever the strides. Leave `into` alone until the promise settles. */
+  read(options?: OnStream & { into?: undefined }): Promise<HostArrays[D] & { readonly buffer: ArrayBuffer }>;
+  read(options?: OnStream & { into?: HostArrays[D] }): Promise<HostArrays[D]>;
   read(options?: OnStream & { into?: HostArrays[D] }): Promise<HostArrays[D]> {
     return promised(() => {
       const queue = this.#queue(options);

@@ -1,11 +1,19 @@
 // Moving a tensor's elements, whatever its strides and device. What is not contiguous goes through a packed copy.
 
 import type { DeviceQueue } from "../device/context.ts";
-import { copyBytes, fillBytes, readBytes, viewsOverlap, withStaging, writeBytes } from "../memory/transfers.ts";
+import {
+  copyBytes,
+  fillBytes,
+  readBytes,
+  STAGING_CHUNK_BYTES,
+  viewsOverlap,
+  withStaging,
+  writeBytes,
+} from "../memory/transfers.ts";
 import { assign } from "./assign.ts";
 import { isDense } from "./layout.ts";
 import { packedByteLength, type TensorView, tensorView } from "./tensor-view.ts";
-import { broadcast } from "./views.ts";
+import { broadcast, sliced } from "./views.ts";
 
 /** Lends `use` a contiguous tensor of the same dtype and shape, on the queue's device. */
 function withPacked<T>(queue: DeviceQueue, like: TensorView, use: (packed: TensorView) => T): T {
@@ -13,12 +21,36 @@ function withPacked<T>(queue: DeviceQueue, like: TensorView, use: (packed: Tenso
   return withStaging(queue, packedByteLength(like), (staging) => use(tensorView(staging, like.dtype, like.shape)));
 }
 
-export function readTensor(queue: DeviceQueue, source: TensorView, into: Uint8Array): Promise<void> {
+/** Visits the tensor in row-major pieces, each with a packed copy to use and its part of `bytes`. */
+function inPackedPieces(
+  queue: DeviceQueue,
+  tensor: TensorView,
+  bytes: Uint8Array,
+  visit: (piece: TensorView, packed: TensorView, bytes: Uint8Array) => void,
+): void {
+  if (bytes.length <= STAGING_CHUNK_BYTES) {
+    withPacked(queue, tensor, (packed) => visit(tensor, packed, bytes));
+    return;
+  }
+  tensor.view.allocation.admit(tensor.view);
+  const axis = tensor.shape.findIndex((size) => size > 1);
+  const size = tensor.shape[axis] as number;
+  const stepBytes = bytes.length / size;
+  const steps = Math.max(Math.floor(STAGING_CHUNK_BYTES / stepBytes), 1);
+  for (let start = 0; start < size; start += steps) {
+    const part = bytes.subarray(start * stepBytes, (start + steps) * stepBytes);
+    inPackedPieces(queue, sliced(tensor, axis, start, start + steps), part, visit);
+  }
+}
+
+export function readTensor(queue: DeviceQueue, source: TensorView, into: Uint8Array): Promise<unknown> {
   if (source.contiguous) return readBytes(queue, source.view, into);
-  return withPacked(queue, source, (packed) => {
-    assign(queue, source, packed);
-    return readBytes(queue, packed.view, into);
+  const reads: Promise<void>[] = [];
+  inPackedPieces(queue, source, into, (piece, packed, bytes) => {
+    assign(queue, piece, packed);
+    reads.push(readBytes(queue, packed.view, bytes));
   });
+  return Promise.all(reads);
 }
 
 export function writeTensor(queue: DeviceQueue, destination: TensorView, data: Uint8Array): void {
@@ -26,9 +58,9 @@ export function writeTensor(queue: DeviceQueue, destination: TensorView, data: U
     writeBytes(queue, destination.view, data);
     return;
   }
-  withPacked(queue, destination, (packed) => {
-    writeBytes(queue, packed.view, data);
-    assign(queue, packed, destination);
+  inPackedPieces(queue, destination, data, (piece, packed, bytes) => {
+    writeBytes(queue, packed.view, bytes);
+    assign(queue, packed, piece);
   });
 }
 
