@@ -8,6 +8,6 @@ export const library: Options = {
   removeNodeProtocol: false,
   external: [/^node:/],
   sourcemap: true,
-  // Declarations take twenty times as long as the code, so they are a task of their own: `tsup --dts-only`.
+  // Declarations take twenty times as long as the code, so they are a task of their own: see tsup.types.ts.
   clean: ["!**/*.d.ts"],
 };

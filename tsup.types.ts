@@ -1,0 +1,14 @@
+import { defineConfig } from "tsup";
+import { library } from "./tsup.base.ts";
+
+/** What every package's `types` script shares. The script names the entry points. */
+export default defineConfig({
+  ...library,
+  dts: {
+    only: true,
+    // Users whose target predates `using` would otherwise lack `Disposable`.
+    banner: '/// <reference lib="esnext.disposable" />',
+    // Checking is the `typecheck` task's job.
+    compilerOptions: { noCheck: true },
+  },
+});
