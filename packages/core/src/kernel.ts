@@ -1,6 +1,6 @@
 export { breakIf, constant, loop, select, type Variable, variable, when } from "./kernel/builder/control.ts";
 export type { InputArray, InputImage, OutputArray, OutputImage } from "./kernel/builder/memory.ts";
-export type { Index, Operand, Value } from "./kernel/builder/value.ts";
+export { type Index, type Operand, Value } from "./kernel/builder/value.ts";
 export type { ValueType } from "./kernel/ir/program.ts";
 export type { Loaded } from "./kernel/ir/types.ts";
 export {
