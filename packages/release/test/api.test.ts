@@ -14,7 +14,7 @@ const surface = new Surface(program, file);
 
 describe.each(ENTRY_POINTS)("%s", (name) => {
   test("is as its report says (if the change is meant, run pnpm api:update)", async () => {
-    const report = `../api/${name.replace("@halyard/", "").replace("/", "-")}.md`;
+    const report = `../api/${name.replace("@halyard/", "").replace("/", "-")}.txt`;
     await expect(surface.report(name)).toMatchFileSnapshot(report);
   });
 

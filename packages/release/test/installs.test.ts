@@ -55,7 +55,7 @@ async function expectToWork(name, project, { node = process.execPath, script = `
   checkOutput(SOURCES[name], output);
 }
 
-let npmProject;
+let npmProject = "";
 
 beforeAll(async () => {
   await sandbox.cloneWorkingTree();

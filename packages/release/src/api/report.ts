@@ -69,8 +69,8 @@ export class Surface {
     };
     const parts = Object.entries(sections)
       .filter(([, declarations]) => declarations.length > 0)
-      .map(([title, declarations]) => `## ${title}\n\n\`\`\`ts\n${declarations.join("\n\n")}\n\`\`\`\n`);
-    return [`# ${entryPoint}\n\nWritten by \`pnpm api:update\`.\n`, ...parts].join("\n");
+      .map(([title, declarations]) => `// ${title}\n\n${declarations.join("\n\n")}\n`);
+    return [`// ${entryPoint}, as pnpm api:update writes it.\n`, ...parts].join("\n");
   }
 
   #module(entryPoint: string): ts.Symbol {
