@@ -7,7 +7,7 @@ export type { AllocationRequest, Allocator, Block, BufferImpl, ImageImpl } from 
 export type { DeviceDescription, DeviceImpl, OpenRequest, Platform } from "./contract/platform.ts";
 export { writeScalar } from "./contract/scalars.ts";
 export type { BackendTypes, BufferRows, EventImpl, ImageCorner, Outcome, StreamImpl } from "./contract/stream.ts";
-export { DTYPES, hostArrayType } from "./dtype/dtype.ts";
+export { DTYPES, type HostArrayType, hostArrayType } from "./dtype/dtype.ts";
 export { PIXEL_LAYOUTS, type PixelLayout } from "./image/format.ts";
 export * from "./kernel/for-plugins.ts";
 export * from "./printer/index.ts";

@@ -29,14 +29,17 @@ export interface DTypeInfo {
   bytes: number;
 }
 
-export interface DTypeTraits<D extends DType> {
+/** The constructor of a dtype's host array. */
+export interface HostArrayType<D extends DType> {
+  readonly name: string;
+  new (length: number): HostArrays[D];
+  new (buffer: ArrayBufferLike, byteOffset: number, length: number): HostArrays[D];
+}
+
+interface DTypeTraits<D extends DType> {
   readonly kind: "bool" | "int" | "uint" | "float" | "bfloat";
   readonly bytes: 1 | 2 | 4 | 8;
-  readonly HostArray: {
-    readonly name: string;
-    new (length: number): HostArrays[D];
-    new (buffer: ArrayBufferLike, byteOffset: number, length: number): HostArrays[D];
-  };
+  readonly HostArray: HostArrayType<D>;
 }
 
 export const DTYPE_TRAITS: { readonly [D in DType]: DTypeTraits<D> } = {
@@ -70,8 +73,8 @@ export function dtypeInfo(dtype: DType): DTypeInfo {
   return { code: DLPACK_CODES[kind], bits: bytes * 8, lanes: 1, bytes };
 }
 
-/** The constructor of a dtype's host array. */
-export function hostArrayType<D extends DType>(dtype: D): DTypeTraits<D>["HostArray"] {
+/** Gives `Float32Array` for "float32", and so on. */
+export function hostArrayType<D extends DType>(dtype: D): HostArrayType<D> {
   return DTYPE_TRAITS[checkDType(dtype)].HostArray;
 }
 

@@ -102,6 +102,8 @@ describe("wrong arguments give a HalyardError, and the device still works", { ti
   });
 });
 
+const MADE_BY_METHODS = ["Device", "DeviceBuffer", "DeviceEvent", "DeviceImage", "Stream", "Tensor", "Value"];
+
 test("the table has every public function that takes an argument", () => {
   const functionsOf = (prefix: string, holder: object) =>
     Object.entries(Object.getOwnPropertyDescriptors(holder))
@@ -109,7 +111,13 @@ test("the table has every public function that takes an argument", () => {
       .map(([name]) => prefix + name);
   const members = Object.entries(core).flatMap(([name, { prototype }]) => functionsOf(`${name}.`, prototype ?? {}));
   const all = [...functionsOf("", { ...core, ...language }), ...functionsOf("Tensor.", Tensor), ...members];
-  // Users get these from methods, and construct errors with no check.
-  const notCalled = ["Device", "DeviceBuffer", "DeviceEvent", "DeviceImage", "HalyardError", "Stream", "Tensor"];
-  expect(all.filter((name) => !NAMES.includes(name)).sort()).toEqual(notCalled);
+  // Errors are constructed with no check.
+  expect(all.filter((name) => !NAMES.includes(name)).sort()).toEqual([...MADE_BY_METHODS, "HalyardError"].sort());
+});
+
+test.each(MADE_BY_METHODS)("new %s() says what makes one", (name) => {
+  const Class = { ...core, ...language }[name];
+  expect(() => new Class([1])).toThrow(
+    expect.objectContaining({ code: "INVALID_ARGUMENT", message: expect.stringContaining("made by") }),
+  );
 });

@@ -24,7 +24,7 @@ function conditionOf(recording: Recording, condition: unknown, user: string): Ir
 export function constant<T extends ValueType>(type: T, value: number | bigint | boolean): Value<T> {
   const recording = Recording.current("constant()");
   checkChoice(type, VALUE_TYPES, "the type of constant()");
-  return new Value(recording, recording.constant(type, checkScalar(type, value, "the value of constant()")));
+  return Value.of(recording, recording.constant(type, checkScalar(type, value, "the value of constant()")));
 }
 
 /** Declares a mutable local, which lasts to the end of the block that declares it. */
@@ -38,7 +38,7 @@ export function variable<T extends ValueType>(type: T, initial: Operand<NoInfer<
   return {
     get() {
       checkOpen();
-      return new Value(recording, recording.emit({ op: "get", type, operands: [], variable: local }));
+      return Value.of(recording, recording.emit({ op: "get", type, operands: [], variable: local }));
     },
     set(value) {
       checkOpen();
@@ -65,7 +65,7 @@ export function select<T extends ValueType>(condition: Value<"bool">, yes: Opera
     operandOf(recording, type, yes, "the first choice of select()"),
     operandOf(recording, type, no, "the second choice of select()"),
   );
-  return new Value(recording, chosen);
+  return Value.of(recording, chosen);
 }
 
 /** Does `then` at the points where `condition` holds, and `otherwise` at the rest. */
@@ -88,7 +88,7 @@ export function loop(start: Index, end: Index, body: (index: Value<"int32">) => 
   ] as const;
   const index: IrValue = { op: "loopIndex", type: "int32", operands: [] };
   recording.loops.set(index, operands);
-  const block = recording.scoped(true, () => runBody("the body of loop()", body, new Value(recording, index)));
+  const block = recording.scoped(true, () => runBody("the body of loop()", body, Value.of(recording, index)));
   recording.emit({ op: "loop", operands, index, body: block });
 }
 

@@ -65,7 +65,7 @@ export interface Declared {
 function sizesOf(recording: Recording, { dimensions }: RecordedMemory): Value<"int32">[] {
   return dimensions.map(({ size }) => {
     recording.sizes.add(size.slot);
-    return new Value(recording, recording.scalar(size.slot));
+    return Value.of(recording, recording.scalar(size.slot));
   });
 }
 
@@ -114,7 +114,7 @@ export function declareArray(recording: Recording, array: ArraySlot, rank: numbe
 
   const handle: OutputArray<DType> = {
     shape: Object.freeze(sizesOf(recording, memory)),
-    at: (...index) => new Value(recording, recording.emit({ op: "load", type, operands: locate("at", index), array })),
+    at: (...index) => Value.of(recording, recording.emit({ op: "load", type, operands: locate("at", index), array })),
     set(index, value) {
       const place = locate("set", index);
       const stored = operandOf(recording, type, value, `the value of ${name}.set()`);
@@ -126,7 +126,7 @@ export function declareArray(recording: Recording, array: ArraySlot, rank: numbe
       }
       const place = locate("atomicAdd", index);
       const added = operandOf(recording, type, value, `the value of ${name}.atomicAdd()`);
-      return new Value(recording, recording.emit({ op: "atomicAdd", type, operands: [...place, added], array }));
+      return Value.of(recording, recording.emit({ op: "atomicAdd", type, operands: [...place, added], array }));
     },
   };
   return { handle, memory };
@@ -159,7 +159,7 @@ export function declareImage(recording: Recording, image: ImageSlot): Declared {
       const operands = locate("at", index);
       const load = (channel: number) =>
         recording.emit({ op: "loadChannel", type: "float32", operands, image, channel });
-      return Array.from({ length: count }, (_, channel) => new Value(recording, load(channel)));
+      return Array.from({ length: count }, (_, channel) => Value.of(recording, load(channel)));
     },
     set(index, channels) {
       const place = locate("set", index);

@@ -11,7 +11,7 @@ function declare(recording: Recording, definition: ParameterDefinition, index: n
   const { kind, name } = definition;
   if (kind === "scalar") {
     const { slot } = recording.quantities.add(name, definition.type, ({ args }) => args[index] as Scalar);
-    return { handle: new Value(recording, recording.scalar(slot)) };
+    return { handle: Value.of(recording, recording.scalar(slot)) };
   }
   const { writable } = definition;
   return kind === "array"
@@ -28,8 +28,8 @@ export function record(
   const recording = new Recording();
   const declared = definitions.map((definition, position) => declare(recording, definition, position));
   const inputs = Object.fromEntries(definitions.map(({ name }, position) => [name, declared[position]?.handle]));
-  const index = [0, 1, 2].map(
-    (axis) => new Value(recording, recording.emit({ op: "gridIndex", type: "int32", operands: [], axis })),
+  const index = [0, 1, 2].map((axis) =>
+    Value.of(recording, recording.emit({ op: "gridIndex", type: "int32", operands: [], axis })),
   );
   recording.during(() => runBody("the body of kernel()", body, inputs as never, index as never));
 

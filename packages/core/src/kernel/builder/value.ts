@@ -31,7 +31,7 @@ function recordingFor(op: string, types: readonly ValueType[], value: Value<Valu
 
 function unary<T extends ValueType>(op: UnaryOp, types: readonly ValueType[], value: Value<T>): Value<T> {
   const recording = recordingFor(op, types, value);
-  return new Value(recording, recording.unary(op, value.ir));
+  return Value.of(recording, recording.unary(op, value.ir));
 }
 
 function binary<T extends ValueType>(
@@ -42,13 +42,13 @@ function binary<T extends ValueType>(
 ): Value<T> {
   const recording = recordingFor(op, types, left);
   const other = operandOf(recording, left.type, right, `the operand of ${op}()`);
-  return new Value(recording, recording.binary(op, left.ir, other));
+  return Value.of(recording, recording.binary(op, left.ir, other));
 }
 
 function compare(op: ComparisonOp, types: readonly ValueType[], left: Value<ValueType>, right: unknown): Value<"bool"> {
   const recording = recordingFor(op, types, left);
   const other = operandOf(recording, left.type, right, `the operand of ${op}()`);
-  return new Value(recording, recording.compare(op, left.ir, other));
+  return Value.of(recording, recording.compare(op, left.ir, other));
 }
 
 /** An immutable value inside a kernel. Using it as a JavaScript number throws. */
@@ -60,11 +60,16 @@ export class Value<T extends ValueType> {
   /** @internal */
   readonly scope: Scope;
 
-  /** @internal */
-  constructor(recording: Recording, ir: IrValue) {
+  private constructor(recording: Recording, ir: IrValue) {
+    if (!(recording instanceof Recording)) throw misuse("a Value is made by constant(), and not with new");
     this.type = ir.type as T;
     this.ir = ir;
     this.scope = recording.scope;
+  }
+
+  /** @internal */
+  static of<T extends ValueType>(recording: Recording, ir: IrValue): Value<T> {
+    return new Value(recording, ir);
   }
 
   /** The sum. Integers wrap. */
@@ -238,7 +243,7 @@ export class Value<T extends ValueType> {
    */
   cast<U extends ValueType>(type: U): Value<U> {
     const recording = recordingFor("cast", VALUE_TYPES, this);
-    return new Value(recording, recording.cast(checkChoice(type, VALUE_TYPES, "the type of cast()"), this.ir));
+    return Value.of(recording, recording.cast(checkChoice(type, VALUE_TYPES, "the type of cast()"), this.ir));
   }
 
   /** The same bits as another type of the same width. */
@@ -246,7 +251,7 @@ export class Value<T extends ValueType> {
     const recording = recordingFor("bitcast", NUMBER_TYPES, this);
     const sameWidth = NUMBER_TYPES.filter((other) => DTYPE_TRAITS[other].bytes === DTYPE_TRAITS[this.type].bytes);
     const checked = checkChoice(type, sameWidth, `the type of bitcast() from ${this.type}`);
-    return new Value(recording, recording.bitcast(checked, this.ir));
+    return Value.of(recording, recording.bitcast(checked, this.ir));
   }
 
   /** @internal */
