@@ -18,7 +18,7 @@ export interface PrintedKernel {
 export function printKernel(program: KernelProgram, dialect: Dialect): PrintedKernel {
   if (!Array.isArray(program?.body)) throw invalid("program", "a KernelProgram, as `compile` gets it", program);
   const { types, entryPoint, atomicAdd } = checkOptions(dialect, "dialect");
-  if (typeof types !== "object") throw invalid("dialect.types", "an object", types);
+  if (typeof types !== "object" || types === null) throw invalid("dialect.types", "an object", types);
   checkFunction(entryPoint, "dialect.entryPoint");
   checkFunction(atomicAdd, "dialect.atomicAdd");
 

@@ -98,6 +98,7 @@ test("what a dialect cannot print is UNSUPPORTED, by name", () => {
 test.each([
   [KERNELS[0], PLAIN_C, /program must be a KernelProgram/],
   [typicalProgram(KERNELS[0]), { ...PLAIN_C, types: undefined }, /dialect.types must be/],
+  [typicalProgram(KERNELS[0]), { ...PLAIN_C, types: null }, /dialect.types must be/],
   [typicalProgram(KERNELS[0]), { types: {} }, /dialect.entryPoint must be/],
   [typicalProgram(KERNELS[0]), { ...PLAIN_C, entryPoint: () => ["void f() {}"] }, /gives must be a string/],
 ])("a wrong argument is named (%#)", (program, dialect, message) => {
