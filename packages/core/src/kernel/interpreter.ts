@@ -114,8 +114,8 @@ export function interpret(program: KernelProgram, launch: InterpretedLaunch): vo
       const { get, set } = pixelsOf(statement.image, launch.images?.[statement.image.index] as InterpretedImage);
       if ("channel" in statement) return assign(result, () => c.value && get(a.value, b.value, statement.channel));
       return () => {
-        if (c.value)
-          for (const [channel, cell] of operands.slice(3).entries()) set(a.value, b.value, channel, cell.value);
+        if (!c.value) return;
+        for (const [channel, cell] of operands.slice(3).entries()) set(a.value, b.value, channel, cell.value);
       };
     }
     if ("variable" in statement) {

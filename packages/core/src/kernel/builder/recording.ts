@@ -7,9 +7,9 @@ import type { IrStatement, IrValue, ScalarSlot } from "../ir/program.ts";
 import { Quantities } from "../lowering/quantities.ts";
 
 /** The most IR statements in one kernel, with its constants and the arithmetic of its indices. */
-export const MAX_OPERATIONS = 50_000;
+const MAX_OPERATIONS = 50_000;
 /** The most `when`s and `loop`s inside one another. WGSL compilers stop at about four times as many braces. */
-export const MAX_NESTING = 32;
+const MAX_NESTING = 32;
 
 /** The body of a kernel, a `when` or a `loop`. */
 export interface Scope {
@@ -31,9 +31,12 @@ export function runBody<A extends unknown[]>(name: string, body: (...args: A) =>
   throw misuse(`${name} is async, but a kernel is recorded at once. Await what it needs before calling kernel()`);
 }
 
+/** Collects what a body does, and refuses a kernel that is too long or too deep. */
 export class Recording extends Emitter {
   readonly quantities: Quantities = new Quantities();
+  /** The scalars that are sizes, and so never negative. */
   readonly sizes: Set<ScalarSlot> = new Set();
+  /** The start and end of each loop index. */
   readonly loops: Map<IrValue, readonly [IrValue, IrValue]> = new Map();
   /** The open scopes, the outermost first. */
   readonly scopes: Scope[] = [{ isLoop: false }];

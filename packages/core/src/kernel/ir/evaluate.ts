@@ -35,6 +35,7 @@ const INTEGER: typeof COMMON = {
   xor: (a, b) => a ^ b,
 };
 
+/** For integers that are numbers. */
 const SMALL: Table = {
   mul: Math.imul,
   shl: (a: number, b: number) => a << b,
@@ -42,6 +43,7 @@ const SMALL: Table = {
   shr: (a: number, b: number) => (a < 0 ? a >> b : a >>> b),
 };
 
+/** For integers that are bigints. */
 const BIG: Table = {
   shl: (a: bigint, b: bigint) => a << (b & 63n),
   shr: (a: bigint, b: bigint) => a >> (b & 63n),

@@ -33,6 +33,7 @@ export const FLOAT16_CODEC: HalfCodec = {
   },
   decode(out, half) {
     const magnitude = out.binary("and", half, 0x7fff);
+    // Twice the bias takes the exponent of an infinity or a NaN from 31 to 255.
     const bias = out.select(out.compare("lt", magnitude, 0x7c00), out.constant("int32", BIAS << 23), BIAS << 24);
     const normal = out.binary("add", out.binary("shl", magnitude, 13), bias);
     const subnormal = out.bitcast("int32", out.binary("mul", out.cast("float32", magnitude), 2 ** -24));

@@ -10,6 +10,7 @@ import type { Assumptions } from "./specialize.ts";
 /** By level of detail: how many variants a target may have before new launches get the next level down. */
 const VARIANT_BUDGETS = [Number.POSITIVE_INFINITY, 96, 64];
 
+/** The largest `KernelProgram.shortAxisSize`. */
 const SHORT_AXIS = 8;
 /** Stands for any size of a typical launch. */
 const LARGE = 2 ** 31 - 1;
