@@ -78,7 +78,7 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
     return {
       routine,
       writable: arrays.map((array) => array.writable),
-      native: native,
+      native,
       dispose: () => this.#context.pool.forget(routine),
     };
   }

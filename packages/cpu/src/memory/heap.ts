@@ -25,7 +25,7 @@ export function roundUp(value: number, multiple: number): number {
   return Math.ceil(value / multiple) * multiple;
 }
 
-/** Hands out ranges of addresses. It splits the smallest hole that fits, and merges neighbours as they come back. */
+/** Hands out ranges of addresses. It splits one of the smallest holes that fit, and merges freed neighbours. */
 export class Heap {
   /** Holes by size, so that the time to find one does not grow with their number. */
   readonly #bins: Hole[][] = [];

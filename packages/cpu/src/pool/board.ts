@@ -8,6 +8,7 @@ import { LANES } from "../memory/layout.ts";
 
 /** How many jobs a lane holds. */
 export const LANE_JOBS = 1024;
+/** How many times smaller than a thread asked for a chunk may get, towards a job's end. */
 const MAX_CHUNK_SHRINKAGE = 16;
 
 // Words that concern the whole pool. Those that change often have a cache line of their own.

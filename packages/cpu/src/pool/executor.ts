@@ -38,6 +38,7 @@ export class Executor {
   step(): boolean {
     const board = this.#board;
     for (let untried = board.busyLanes; untried !== 0; ) {
+      // The next lane below the last one served, or else the highest.
       const lane = 31 - Math.clz32(untried & ~(-1 << this.#lastLane) || untried);
       untried &= ~(1 << lane);
       const limit = board.ticketLimit(lane);

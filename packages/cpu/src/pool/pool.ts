@@ -85,6 +85,7 @@ export class Pool implements ThreadListener {
       this.#waiting.add(client);
       return undefined;
     }
+    // The lowest bit that is clear.
     const index = 31 - Math.clz32(~busy & (busy + 1));
     const lane = this.#lanes[index] ?? new Lane(index, this.#board, this.#memory);
     this.#lanes[index] = lane;

@@ -3,6 +3,7 @@
 import type { WasmKernel } from "../compiler/wasm-kernel.ts";
 import type { MemoryView } from "../memory/memory-view.ts";
 
+/** The three sizes, padded so that the arguments take a multiple of 16 bytes. */
 const GRID_BYTES = 32;
 const PARAMETER_BYTES = 16;
 

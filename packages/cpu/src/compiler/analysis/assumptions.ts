@@ -4,6 +4,7 @@ import { forEachStatement, type IrStatement, type IrValue, isValue } from "@haly
 import type { Divergence } from "./divergence.ts";
 import { isAccess } from "./statements.ts";
 
+/** What a step checks once and then takes for granted. */
 export interface Assumptions {
   /** Conditions that guard an access which every point makes. */
   readonly guards: ReadonlySet<IrStatement>;
@@ -21,8 +22,9 @@ export function findAssumptions(block: readonly IrStatement[], { varying }: Dive
   const sources = new Set<IrValue>();
   forEachStatement(block, (statement, parent) => {
     if (parent && (parent.op === "when" || varying.has(parent) || conditional.has(parent))) conditional.add(statement);
-    if (isAccess(statement) || statement.op === "get" || statement.operands.some((operand) => loaded.has(operand)))
+    if (isAccess(statement) || statement.op === "get" || statement.operands.some((operand) => loaded.has(operand))) {
       loaded.add(statement);
+    }
     if (isAccess(statement)) {
       if (conditional.has(statement)) return;
       sources.add(statement.operands[0]);

@@ -18,7 +18,10 @@ export function findDivergence(block: readonly IrStatement[], axes: readonly num
   const homes = new Map<IrVariable, IrStatement | undefined>();
   const soleReaders = findSoleReaders(block);
 
-  /** `parted` says that a varying `when` lies between the statements and `loop`. */
+  /**
+   * `region` is the innermost varying `when` or loop around the statements, and `loop` the innermost loop. `parted`
+   * says that a varying `when` lies between them and `loop`.
+   */
   function visit(statements: readonly IrStatement[], region?: IrStatement, loop?: IrStatement, parted = false): void {
     for (const statement of statements) {
       const varies = statement.operands.some((operand) => varying.has(operand));
@@ -38,8 +41,9 @@ export function findDivergence(block: readonly IrStatement[], axes: readonly num
           mark(statement.variable, varies);
           break;
         case "set":
-          if (region !== homes.get(statement.variable) && (!region || region !== soleReaders.get(statement.variable)))
+          if (region !== homes.get(statement.variable) && (!region || region !== soleReaders.get(statement.variable))) {
             maskedSets.add(statement);
+          }
           mark(statement.variable, varies || maskedSets.has(statement));
           break;
         case "when":
@@ -70,7 +74,10 @@ export function findDivergence(block: readonly IrStatement[], axes: readonly num
   return { varying, maskedSets };
 }
 
-/** The loop that follows a variable's declaration and holds all its reads. A point that has left it is done with the variable. */
+/**
+ * The loop that follows a variable's declaration and holds all its reads. A point that has left it is done with the
+ * variable.
+ */
 function findSoleReaders(block: readonly IrStatement[], readers = new Map<IrVariable, IrStatement | undefined>()) {
   const declared = new Set<IrVariable>();
   for (const statement of block) {

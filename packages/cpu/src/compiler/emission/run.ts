@@ -1,7 +1,8 @@
 // The function that a module exports. It finds the points of a range of units, and hands them to the rows' functions.
 
+import { at } from "../lists.ts";
 import type { Code, FunctionBody, Operand } from "../wasm/code.ts";
-import { at, type Node } from "../wasm/graph.ts";
+import type { Node } from "../wasm/graph.ts";
 import { lesser, product, sum } from "../wasm/scalars.ts";
 import type { ArgumentLayout } from "../work/arguments.ts";
 import type { Traversal } from "../work/traversal.ts";
@@ -10,8 +11,8 @@ import type { RowFunctions } from "./rows.ts";
 type Range = [first: Node, end: Node];
 
 /**
- * Units that are neighbours in a row go to the first interior in one call, and a step that one
- * function gives up on goes to the next. An engine can swap in optimised code only at a call, which is why rows are calls.
+ * Units that are neighbours in a row go to the first interior in one call, and a step that one function gives up on
+ * goes to the next. An engine can swap in optimised code only at a call, which is why rows are calls.
  */
 export function runFunction(
   layout: ArgumentLayout,

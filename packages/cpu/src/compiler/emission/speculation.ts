@@ -13,8 +13,9 @@ import {
   union,
   vectorOf,
 } from "../lanes/lanes.ts";
+import { at } from "../lists.ts";
 import type { Code } from "../wasm/code.ts";
-import { at, type Node, type Scope } from "../wasm/graph.ts";
+import type { Node, Scope } from "../wasm/graph.ts";
 import { splitOffset, sum } from "../wasm/scalars.ts";
 
 /** For each relation: which of several values is likeliest to break it, the comparison that says so, and its order. */
@@ -83,22 +84,16 @@ export class Speculation {
         conditions.add(code.op(ordered, first, last));
       }
       if (vectors.size === 0) continue;
-      breaches.add(
-        code.op(
-          broken,
-          [...vectors].reduce((all, one) => code.op(worst, all, one)),
-          splat(code, bound),
-        ),
-      );
+      const extreme = [...vectors].reduce((all, one) => code.op(worst, all, one));
+      breaches.add(code.op(broken, extreme, splat(code, bound)));
     }
     if (breaches.size > 0) code.exitIf(this.#exit, code.op("v128.any_true", union(code, [...breaches])));
     // What a whole row shares is settled before its loop, and takes one branch.
     const ofRow = [...conditions].filter(({ scope }) => scope.loopDepth === 0);
-    if (ofRow.length > 0)
-      code.exitUnless(
-        this.#exit,
-        ofRow.reduce((all, one) => code.op("i32.and", all, one)),
-      );
+    if (ofRow.length > 0) {
+      const rowHolds = ofRow.reduce((all, one) => code.op("i32.and", all, one));
+      code.exitUnless(this.#exit, rowHolds);
+    }
     for (const condition of conditions) if (condition.scope.loopDepth > 0) code.exitUnless(this.#exit, condition);
     for (const pending of [this.#claims, breaches, conditions]) pending.clear();
   }

@@ -6,8 +6,9 @@ import { straightCost } from "../analysis/cost.ts";
 import { flatten, type Statement, writesMemory } from "../analysis/statements.ts";
 import { blend, fromScalar, fromVectors, intersect, type Lanes, splat32, union, vectorOf } from "../lanes/lanes.ts";
 import { operate } from "../lanes/operations.ts";
+import { at } from "../lists.ts";
 import type { Code } from "../wasm/code.ts";
-import { at, type Local, type Node, type Scope } from "../wasm/graph.ts";
+import type { Local, Node, Scope } from "../wasm/graph.ts";
 import { sum } from "../wasm/scalars.ts";
 import { type Masks, type Step, Values } from "./values.ts";
 
@@ -124,13 +125,10 @@ export class StatementEmitter {
     const isMasked = masks && this.#step.divergence.maskedSets.has(statement);
     for (const [group, locals] of (this.#variables.get(statement.variable) as Local[][]).entries()) {
       let { vectors } = at(this.#values.of(statement.operands[0]), group);
-      if (isMasked)
-        vectors = blend(
-          code,
-          at(masks, group),
-          vectors,
-          locals.map((local) => code.get(local)),
-        );
+      if (isMasked) {
+        const before = locals.map((local) => code.get(local));
+        vectors = blend(code, at(masks, group), vectors, before);
+      }
       for (const [half, local] of locals.entries()) code.set(local, at(vectors, half));
     }
   }

@@ -16,11 +16,12 @@ import {
   widen,
 } from "../lanes/lanes.ts";
 import { type Operation, operate } from "../lanes/operations.ts";
+import { at, times } from "../lists.ts";
 import { areSpaced, arrayAt, indexDistance } from "../memory/addresses.ts";
 import { load, loadTransposed } from "../memory/loads.ts";
 import { atomicAdd, store, type Write } from "../memory/stores.ts";
 import type { Code } from "../wasm/code.ts";
-import { at, type Node, times } from "../wasm/graph.ts";
+import type { Node } from "../wasm/graph.ts";
 import type { ArgumentReader } from "../work/arguments.ts";
 import type { Speculation } from "./speculation.ts";
 

@@ -1,8 +1,9 @@
 // Conversions between value types.
 
 import type { ValueType } from "@halyard/core/plugin";
+import { at, times } from "../lists.ts";
 import type { Code } from "../wasm/code.ts";
-import { at, type Node, times } from "../wasm/graph.ts";
+import type { Node } from "../wasm/graph.ts";
 import { isFloat, isWide, LANE_COUNT, narrow, signOf, widen } from "./lanes.ts";
 
 /** Builds a vector from scalars, for what Wasm has no vector form of. */

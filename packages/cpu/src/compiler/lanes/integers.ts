@@ -1,8 +1,9 @@
 // The integer operations that are more than one instruction.
 
 import type { ComparisonOp, ValueType } from "@halyard/core/plugin";
+import { times } from "../lists.ts";
 import type { Code } from "../wasm/code.ts";
-import { type Node, times } from "../wasm/graph.ts";
+import type { Node } from "../wasm/graph.ts";
 import { assemble, fromFloat64, toFloat64 } from "./casts.ts";
 import { isWide, signOf, splat32, splat64 } from "./lanes.ts";
 
@@ -62,7 +63,10 @@ export function quotient(code: Code, type: ValueType, dividend: Node, divisor: N
   return fromFloat64(code, type, halves);
 }
 
-/** Multiplies the magnitude, at most 2^31, by a reciprocal that is rounded up to 32 bits: too little to reach the next quotient. */
+/**
+ * Multiplies the magnitude, at most 2^31, by a reciprocal that is rounded up to 32 bits: too little to reach the next
+ * quotient.
+ */
 function signedQuotientByConstant(code: Code, dividend: Node, divisor: number): Node {
   const bits = 32 - Math.clz32(divisor - 1);
   const reciprocal = splat32(code, Number(((1n << BigInt(31 + bits)) - 1n) / BigInt(divisor) + 1n));

@@ -1,8 +1,9 @@
 // How a value of the IR is held for four neighbouring grid points.
 
 import type { ValueType } from "@halyard/core/plugin";
+import { at } from "../lists.ts";
 import type { Code } from "../wasm/code.ts";
-import { at, type Node } from "../wasm/graph.ts";
+import type { Node } from "../wasm/graph.ts";
 import { product, sum } from "../wasm/scalars.ts";
 
 export const LANE_COUNT = 4;
@@ -125,7 +126,7 @@ export function scaleLinear(code: Code, { base, stride, scattered }: Linear, fac
 }
 
 /** Multiplies four 32-bit integers by one. */
-export function scaleVector(code: Code, vector: Node, factor: Node): Node {
+function scaleVector(code: Code, vector: Node, factor: Node): Node {
   if (factor.constant === 1) return vector;
   const shift = Math.log2(factor.constant ?? 0);
   return Number.isInteger(shift)

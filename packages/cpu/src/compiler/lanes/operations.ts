@@ -1,9 +1,10 @@
 // The IR's pure operations on lanes. Each keeps what it can of its operands' uniform and linear forms.
 
 import type { BinaryOp, ComparisonOp, IrValue, UnaryOp, ValueType } from "@halyard/core/plugin";
+import { at } from "../lists.ts";
 import { applyMath, type MathFunction } from "../math/functions.ts";
 import type { Code } from "../wasm/code.ts";
-import { at, type Node } from "../wasm/graph.ts";
+import type { Node } from "../wasm/graph.ts";
 import { cast, fromFloat64, toFloat64 } from "./casts.ts";
 import { compareIntegers, integerExtreme, quotient, remainder, shift } from "./integers.ts";
 import {
@@ -163,7 +164,6 @@ function vectorResult(code: Code, op: Operation["op"], type: ValueType, operands
 /** Applies a function of float64 pairs to floats of either width. */
 function inFloat64(code: Code, name: MathFunction, left: Lanes, right: Lanes): Node[] {
   const widened = (lanes: Lanes) => (isWide(lanes.type) ? lanes.vectors : toFloat64(code, lanes.type, vectorOf(lanes)));
-
   const halves = widened(left).map((half, index) => applyMath(code, name, "f64x2", half, at(widened(right), index)));
   return isWide(left.type) ? halves : [fromFloat64(code, left.type, halves)];
 }

@@ -1,7 +1,8 @@
 // Vector arithmetic in one float format, so that each math function is written once for both.
 
+import { times } from "../lists.ts";
 import type { Code } from "../wasm/code.ts";
-import { type Node, times } from "../wasm/graph.ts";
+import type { Node } from "../wasm/graph.ts";
 import type { Opcode } from "../wasm/opcodes.ts";
 
 /** A vector, or a number that stands for itself in every lane. */

@@ -1,8 +1,9 @@
 // Payne and Hanek's reduction: x times 2/π modulo 4 needs only a window of the bits of 2/π, placed by x's exponent.
 
 import { splat32, splat64 } from "../lanes/lanes.ts";
+import { times } from "../lists.ts";
 import type { Code } from "../wasm/code.ts";
-import { type Node, times } from "../wasm/graph.ts";
+import type { Node } from "../wasm/graph.ts";
 import type { Floats } from "./floats.ts";
 
 const TABLE_BYTES = 160;

@@ -3,8 +3,9 @@
 import { dtypeInfo } from "@halyard/core";
 import type { ArraySlot } from "@halyard/core/plugin";
 import { LANE_COUNT, type Linear, laneOf, scaleLinear } from "../lanes/lanes.ts";
+import { at, times } from "../lists.ts";
 import type { Code } from "../wasm/code.ts";
-import { at, type Node, times } from "../wasm/graph.ts";
+import type { Node } from "../wasm/graph.ts";
 import { distance, product, sum } from "../wasm/scalars.ts";
 
 /** An array of the launch. */
@@ -36,18 +37,4 @@ export function indexDistance(code: Code, from: Linear, to: Linear): number | un
 /** Whether each index is the one before plus `step`. */
 export function areSpaced(code: Code, indices: readonly Linear[], step: number): boolean {
   return indices.every((index, position) => indexDistance(code, at(indices, 0), index) === position * step);
-}
-
-/** The 32-bit lanes of two vectors, in turn. */
-export function interleave(code: Code, first: Node, second: Node): Node[] {
-  return [code.shuffle([0, 4, 1, 5], first, second), code.shuffle([2, 6, 3, 7], first, second)];
-}
-
-/** Transposes four vectors of 32-bit lanes. */
-export function transpose(code: Code, rows: readonly Node[]): Node[] {
-  const bottom = interleave(code, at(rows, 2), at(rows, 3));
-  return interleave(code, at(rows, 0), at(rows, 1)).flatMap((top, half) => [
-    code.shuffle([0, 2], top, at(bottom, half)),
-    code.shuffle([1, 3], top, at(bottom, half)),
-  ]);
 }

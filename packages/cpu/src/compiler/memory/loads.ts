@@ -2,11 +2,13 @@
 // its lanes is inside, and a lane that is outside may read element 0 instead.
 
 import { constantStride, fromLinear, LANE_COUNT, type Linear, vectorOf } from "../lanes/lanes.ts";
+import { transpose } from "../lanes/shuffles.ts";
+import { at, times } from "../lists.ts";
 import type { Code } from "../wasm/code.ts";
-import { at, type Node, times } from "../wasm/graph.ts";
+import type { Node } from "../wasm/graph.ts";
 import type { Opcode } from "../wasm/opcodes.ts";
 import { splitOffset, sum } from "../wasm/scalars.ts";
-import { type ArrayInMemory, addressesOf, transpose } from "./addresses.ts";
+import { type ArrayInMemory, addressesOf } from "./addresses.ts";
 
 /** A byte that `swizzle` turns into 0. */
 const NO_BYTE = 0x80;

@@ -1,10 +1,12 @@
 // Stores and atomics. They touch exactly the elements named, as the neighbours may belong to another thread.
 
 import { constantStride, LANE_COUNT, type Linear, laneOf, splat32 } from "../lanes/lanes.ts";
+import { interleave, transpose } from "../lanes/shuffles.ts";
+import { at, times } from "../lists.ts";
 import type { Code } from "../wasm/code.ts";
-import { at, type Node, times } from "../wasm/graph.ts";
+import type { Node } from "../wasm/graph.ts";
 import { splitOffset, sum } from "../wasm/scalars.ts";
-import { type ArrayInMemory, addressesOf, areSpaced, interleave, transpose } from "./addresses.ts";
+import { type ArrayInMemory, addressesOf, areSpaced } from "./addresses.ts";
 
 /** Four elements to write, or as many as `mask` names. */
 export interface Write {
@@ -80,7 +82,7 @@ function storeBytes(code: Code, address: Node, vectors: readonly Node[], byteOff
   }
 }
 
-/** Stores 2 to 4 neighbouring elements for each lane, such as a pixel's channels. `dense` says that the lanes' records touch. */
+/** Stores 2 to 4 neighbouring elements for each lane, such as a pixel's channels. If `dense`, the records touch. */
 function storeRecords(
   code: Code,
   { elementBytes }: ArrayInMemory,
@@ -99,8 +101,9 @@ function storeRecords(
   );
   const [first, second, third, fourth = third] = words as [Node, Node?, Node?, Node?];
   let records = [first];
-  if (second)
+  if (second) {
     records = third && fourth ? transpose(code, [first, second, third, fourth]) : interleave(code, first, second);
+  }
 
   const recordBytes = fields.length * elementBytes;
   const paddedBytes = records.length * 4;

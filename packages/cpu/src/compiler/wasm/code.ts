@@ -1,7 +1,8 @@
 // Builds one function. Equal computations are shared and each leaves every loop that it does not depend on, so callers
 // ask for whatever they need where they need it. What nothing uses is dropped when the function is encoded.
 
-import { at, type Local, type Node, type Scope, times, type WasmFunction } from "./graph.ts";
+import { at, times } from "../lists.ts";
+import type { Local, Node, Scope, WasmFunction } from "./graph.ts";
 import { encodeModule, VECTOR_PAIR_TYPE } from "./module.ts";
 import { CONTROL, INSTRUCTIONS, type Instruction, type Opcode, signed, unsigned, type WasmType } from "./opcodes.ts";
 
@@ -51,7 +52,7 @@ export class Code {
   }
 
   build(parameters: readonly WasmType[], body: FunctionBody): WasmFunction {
-    const result = body(this, ...parameters.map((type) => this.get(this.local(type))));
+    const result = body(this, ...parameters.map((type) => this.get(this.#local(type))));
     if (result) this.#add("effect", { type: undefined, bytes: [] }, [result]);
     return {
       parameters,
@@ -143,13 +144,9 @@ export class Code {
     return this.#share("pure", `${bytes}`, { type: "v128", bytes }, [usual, operand, condition]);
   }
 
-  local(type: WasmType): Local {
-    return { type, index: this.#locals.push(type) - 1 };
-  }
-
   /** A new local that holds `initial`. */
   variable(initial: Node): Local {
-    const local = this.local(initial.type as WasmType);
+    const local = this.#local(initial.type as WasmType);
     this.set(local, initial);
     return local;
   }
@@ -187,6 +184,10 @@ export class Code {
 
   exitUnless(target: Scope, condition: Node): void {
     if (!condition.constant) this.exitIf(target, this.op("i32.eqz", condition));
+  }
+
+  #local(type: WasmType): Local {
+    return { type, index: this.#locals.push(type) - 1 };
   }
 
   #callBytes(body: FunctionBody, operands: readonly Node[]): number[] {

@@ -1,6 +1,7 @@
 // Encodes one function: drops dead nodes, nests those used once into their user, and gives the rest locals.
 
-import { at, type Node, type Scope, type WasmFunction } from "./graph.ts";
+import { at } from "../lists.ts";
+import type { Node, Scope, WasmFunction } from "./graph.ts";
 import { CONTROL, INSTRUCTIONS, TYPE_CODES, unsigned, type WasmType } from "./opcodes.ts";
 
 /** Bounds the encoder's recursion. */

@@ -44,7 +44,6 @@ const OPCODES = {
     "i32.sub": 0x6b,
     "i32.mul": 0x6c,
     "i32.div_u": 0x6e,
-    "i32.rem_u": 0x70,
     "i32.and": 0x71,
     "i32.or": 0x72,
     "i32.xor": 0x73,

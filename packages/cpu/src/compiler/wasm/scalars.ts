@@ -1,7 +1,8 @@
 // Arithmetic on single i32 values. Sums keep their constant part outermost, which shows when two indices are neighbours.
 
+import { at } from "../lists.ts";
 import type { Code, Operand } from "./code.ts";
-import { at, type Node } from "./graph.ts";
+import type { Node } from "./graph.ts";
 
 /** A node as `root + offset`. */
 export function splitOffset(code: Code, node: Node): { root: Node; offset: number } {
