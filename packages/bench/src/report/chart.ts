@@ -13,7 +13,7 @@ const palette = (ground: string, ink: string, ours: string, theirs: string): str
   `.ground { fill: ${ground} } text { fill: ${ink} } .ours rect { fill: ${ours} } .theirs rect { fill: ${theirs} }`;
 const STYLE = `
   text { font-family: system-ui, sans-serif; font-size: 13px }
-  .title, .ours text { font-weight: 600 }
+  .title, .ours { font-weight: 600 }
   ${palette("#ffffff", "#1f2328", "#0969da", "#afb8c1")}
   @media (prefers-color-scheme: dark) { ${palette("#0d1117", "#e6edf3", "#4493f8", "#59636e")} }
 `;
