@@ -7,7 +7,8 @@ import "../src/index.ts";
 export async function describeOn(platforms, name, tests) {
   const reason = (await listDevices()).unavailable.find(({ platform }) => platforms.includes(platform))?.reason;
   if (reason !== undefined && process.env.CI) throw new Error(`${name} cannot run in CI: ${reason}`);
-  describe.skipIf(reason)(reason ? `${name} (${reason})` : name, { timeout: 900_000 }, tests);
+  if (reason !== undefined) console.warn(`SKIPPED ${name}: ${reason}`);
+  describe.skipIf(reason)(name, { timeout: 900_000 }, tests);
 }
 
 /** Runs a program in this package's folder, to its own end. */

@@ -7,6 +7,7 @@ import { buildDouble, doubleEnvironment, MISSING, run } from "../../cuda-native/
 import { stage } from "../src/pack/stage.ts";
 
 const missing = process.arch === "x64" ? MISSING : "the bundle is for x86-64";
+if (missing !== undefined && !process.env.CI) console.warn(`SKIPPED the bundle on the driver double: ${missing}`);
 
 test("in an empty folder, the bundle runs the main job and the benchmark on the driver double", async ({ skip }) => {
   skip(missing !== undefined && !process.env.CI, missing);

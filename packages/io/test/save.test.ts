@@ -54,7 +54,10 @@ test("every dtype, shape and name comes back", async () => {
 test("NumPy and the safetensors library read what we write", async ({ skip }) => {
   const python = process.env.HALYARD_PYTHON ?? "python3";
   const missing = spawnSync(python, ["-c", "import numpy, safetensors, ml_dtypes"]).status !== 0;
-  skip(missing && !process.env.CI, "set HALYARD_PYTHON to a Python with numpy, safetensors and ml_dtypes");
+  if (missing && !process.env.CI) {
+    console.warn("SKIPPED reading back in Python: set HALYARD_PYTHON to one with numpy, safetensors and ml_dtypes");
+    skip();
+  }
   using all = await loadSafetensors(fixture("all.safetensors"), { device });
   using arrays = await loadNpz(fixture("stored.npz"), { device });
   await saveSafetensors(join(folder, "all.safetensors"), all.tensors, { metadata: { größe: "重み" } });

@@ -9,6 +9,7 @@ import { lowerLaunch } from "../kernel/host.ts";
 import { runAsC } from "./plain-c.ts";
 
 const lacksCompiler = spawnSync("gcc", ["--version"]).status !== 0 && process.env.CI !== "true";
+if (lacksCompiler) console.warn("SKIPPED the tests that run printed C: put gcc on PATH");
 
 const INTEGERS = [0n, 1n, -1n, 2n, -7n, 31n, 32n, 33n, 64n, 65n, 2n ** 31n - 1n, -(2n ** 31n), 2n ** 32n - 1n];
 const LONGS = [...INTEGERS, 2n ** 53n + 1n, 2n ** 63n - 1n, -(2n ** 63n)];
