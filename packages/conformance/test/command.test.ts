@@ -34,9 +34,9 @@ addFile("inert.mjs", "");
 addFile("throws.mjs", 'throw new Error("a broken module");');
 
 function run(...args: string[]) {
-  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
+  return new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
     execFile(process.execPath, [COMMAND, ...args], { cwd: project }, (error, stdout, stderr) =>
-      resolve({ code: error?.code ?? 0, stdout, stderr }),
+      resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
     );
   });
 }

@@ -48,6 +48,10 @@ function workInFlight(device: Device, bystander: Device): Promise<unknown>[] {
   });
 }
 
+function checkIsLoss(error: unknown): void {
+  check(error instanceof HalyardError && error.code === "DEVICE_LOST", `${error} is a DEVICE_LOST`);
+}
+
 /** A device dies at a random moment of its work. Every promise settles, and another device is unharmed. */
 export const loss: Scenario = async (trial) => {
   const random = new Random(trial.seed);
@@ -69,11 +73,14 @@ export const loss: Scenario = async (trial) => {
       settled++;
       if (outcome.status === "fulfilled") continue;
       rejected++;
-      const { reason } = outcome;
-      check(reason instanceof HalyardError && reason.code === "DEVICE_LOST", `${reason} is a DEVICE_LOST`);
+      checkIsLoss(outcome.reason);
     }
-    // A loss that comes after the last command may show only with the next one.
-    await Promise.allSettled([(async () => Promise.allSettled(workInFlight(device, bystander)))()]);
+    // A loss that comes after the last command may show only with the next one. A loss that is known refuses it.
+    try {
+      await Promise.allSettled(workInFlight(device, bystander));
+    } catch (error) {
+      checkIsLoss(error);
+    }
     equal((await device.lost).code, "DEVICE_LOST", "what device.lost gives");
     throwsCode("DEVICE_LOST", () => device.allocate(4));
     await expectWorking(bystander);
