@@ -1,6 +1,13 @@
 import { dtypeInfo } from "@halyard/core";
-import type { Block, KernelImpl, Launch, NativeProgram, PrintedKernel, ValueType } from "@halyard/core/plugin";
-import { writeScalar } from "@halyard/core/plugin";
+import {
+  type Block,
+  type KernelImpl,
+  type Launch,
+  type NativeProgram,
+  type PrintedKernel,
+  type ValueType,
+  writeScalar,
+} from "@halyard/core/plugin";
 import { attempt, CL, call, callOffLoop, create, type Handle, numberInfo, textInfo } from "./library.ts";
 import type { Memory } from "./memory.ts";
 import type { OpenClTypes } from "./stream.ts";
@@ -8,7 +15,7 @@ import type { OpenClTypes } from "./stream.ts";
 /** One size for every launch, since PoCL compiles a kernel again for each size that it meets. */
 const WORK_GROUP_SIZE = 64;
 
-type Parameters = NativeProgram["parameters"];
+type Slots = NativeProgram["parameters"];
 
 function scalarBytes(type: ValueType, value: number | bigint): ArrayBufferView {
   const view = new DataView(new ArrayBuffer(Math.max(dtypeInfo(type).bytes, 4)));
@@ -19,9 +26,9 @@ function scalarBytes(type: ValueType, value: number | bigint): ArrayBufferView {
 export class Kernel implements KernelImpl {
   readonly native: Handle;
   readonly workGroupSize: number;
-  readonly #parameters: Parameters;
+  readonly #parameters: Slots;
 
-  constructor(native: Handle, device: Handle, parameters: Parameters) {
+  constructor(native: Handle, device: Handle, parameters: Slots) {
     const largest = numberInfo("clGetKernelWorkGroupInfo", native, device, CL.KERNEL_WORK_GROUP_SIZE);
     this.native = native;
     this.workGroupSize = Math.min(WORK_GROUP_SIZE, Number(largest));
@@ -52,7 +59,7 @@ let lastBuild = Promise.resolve();
 export async function buildKernel(
   { context, device }: { context: Handle; device: Handle },
   { source, entryPoint }: PrintedKernel,
-  parameters: Parameters,
+  parameters: Slots,
 ): Promise<Kernel> {
   const program = create("clCreateProgramWithSource", context, 1, [source], null);
   try {

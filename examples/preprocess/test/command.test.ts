@@ -19,7 +19,7 @@ beforeEach(async () => {
 });
 afterEach(() => rm(folder, { recursive: true }));
 
-/** Dawn prints its own warnings about this machine's Vulkan drivers. */
+/** Dawn prints its own warnings about the system's Vulkan drivers. */
 const isOurs = (line: string) => line !== "" && !/^Warning: |^\s+at .*dawn/.test(line);
 
 /** Runs the job as pnpm does: somewhere else, with the user's folder in INIT_CWD. */

@@ -29,14 +29,14 @@ export interface Row {
   readonly targets: readonly Target[];
 }
 
-/** Sets up one way to do a row's work. Throws {@link Unavailable} where this machine cannot. */
+/** Sets up one way to do a row's work. Throws {@link Unavailable} where the machine lacks something. */
 export type Contender = () => Trial | Promise<Trial>;
 
 /** A contender that is ready to run. */
 export interface Trial {
   /** Left out where the work runs on a GPU. */
   readonly threads?: number;
-  /** What the report should say of this machine's set-up: a version, an adapter. */
+  /** What the report should say of the set-up: a version, an adapter. */
   readonly note?: string;
   /** Does the work once, to its end. This is what is timed. */
   run(): unknown;
@@ -90,7 +90,7 @@ export interface Gauge {
   measure(): Promise<number>;
 }
 
-/** This machine lacks what a contender needs. It is reported, and is no failure. */
+/** The machine lacks what a contender needs. It is reported, and is no failure. */
 export class Unavailable extends Error {
   /** The same as a HalyardError's, so that a missing device needs no translation. */
   readonly code = "UNAVAILABLE";

@@ -5,7 +5,7 @@ import { megabytes, type Scenario, type Trial } from "../scenario.ts";
 const STEPS = 20;
 /** Caches fill and code is compiled in the first steps. */
 const WARM_STEPS = 5;
-/** A leak of 20 bytes for each of a million commands is past the first; the second allows for the system's allocator. */
+/** In bytes. A leak of 20 for each of a million commands is past `heapUsed`; `rss` allows for the system's allocator. */
 const ALLOWED_GROWTH = { heapUsed: 8e6, rss: 64e6, reservedBytes: 4e6 };
 
 async function settledMemory(devices: readonly Device[]): Promise<typeof ALLOWED_GROWTH> {

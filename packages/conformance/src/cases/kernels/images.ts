@@ -18,7 +18,7 @@ function channelAt(format: ImageFormat, level: number): number {
   return format === "rgba8unorm" ? level / 255 : level;
 }
 
-function bytesOf(format: ImageFormat, levels: readonly number[]): Uint8Array {
+function encodeLevels(format: ImageFormat, levels: readonly number[]): Uint8Array {
   const { dtype } = PIXEL_LAYOUTS[format];
   return new Uint8Array(
     hostArray(dtype, dtype === "float16" ? levels.map((level) => exactHalf(dtype, level)) : levels).buffer,
@@ -53,7 +53,7 @@ function casesFor(format: ImageFormat): Case[] {
           for (const [channel, value] of image.at(y.sub(1), x.sub(1)).entries()) seen.set([y, x, channel], value);
         });
         const image = imageOf(t, format);
-        image.write(bytesOf(format, levels));
+        image.write(encodeLevels(format, levels));
         const seen = zeros(t, "float32", [HEIGHT + 2, WIDTH + 2, channels]);
         t.device.stream.launch(sample, [HEIGHT + 2, WIDTH + 2], { image, seen });
         const expected = eachPixel(HEIGHT + 2, WIDTH + 2, (y, x) =>
@@ -70,10 +70,10 @@ function casesFor(format: ImageFormat): Case[] {
           to.set([y, x.add(2)], from.at(from.height.sub(1).sub(y), x));
         });
         const [from, to] = [imageOf(t, format), imageOf(t, format)];
-        for (const image of [from, to]) image.write(bytesOf(format, levels));
+        for (const image of [from, to]) image.write(encodeLevels(format, levels));
         t.device.stream.launch(mirror, [HEIGHT + 1, WIDTH], { from, to });
         const expected = eachPixel(HEIGHT, WIDTH, (y, x) => (x < 2 ? pixelAt(y, x) : pixelAt(HEIGHT - 1 - y, x - 2)));
-        equal(await to.read(), bytesOf(format, expected));
+        equal(await to.read(), encodeLevels(format, expected));
       },
     },
     ["kernels"],
