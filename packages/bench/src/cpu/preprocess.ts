@@ -89,7 +89,7 @@ export function withTensorFlow(tf: TensorFlow, { width, height, pixels }: Frame,
  * One frame's work on any backend. jax-js has neither bytes nor a resize. The frame goes up as it is, four bytes to a
  * word, and a jitted function gathers from it through resident tables.
  */
-export function withJax({ jit, numpy: np }: Jax, { width, height, pixels }: Frame, size: number): () => JaxArray {
+function withJax({ jit, numpy: np }: Jax, { width, height, pixels }: Frame, size: number): () => JaxArray {
   const centres = (side: number): number[] =>
     Array.from({ length: size }, (_, i) => Math.max(((i + 0.5) * side) / size - 0.5, 0));
   const [ys, xs] = [centres(height), centres(width)];
