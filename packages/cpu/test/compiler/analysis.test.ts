@@ -56,6 +56,19 @@ describe("traversals", () => {
     const { traversal } = analyse(({ x, y }, [i, j]) => y.set([i, j], x.at(0, j).sin().mul(x.at(i, j))));
     expect(traversal.steps[0].rows).toBe(4);
   });
+
+  test("rows share the offsets of an interpolating gather, unless those depend on the row too", () => {
+    const firstStep = (columnOf) =>
+      analyse(({ x, y }, [i, j]) => {
+        const taps = [0, 1].flatMap((down) => [0, 1].map((across) => x.at(i.add(down), columnOf(i, j).add(across))));
+        y.set(
+          [i, j],
+          taps.reduce((total, tap) => total.add(tap)),
+        );
+      }).traversal.steps[0];
+    expect(firstStep((_, j) => j.shr(1))).toMatchObject({ rows: 4, inTurn: true });
+    expect(firstStep((i, j) => j.add(i).shr(1))).toEqual({ rows: 1, columns: 16 });
+  });
 });
 
 describe("divergence", () => {

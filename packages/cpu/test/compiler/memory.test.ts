@@ -84,6 +84,36 @@ test("a stencil with clamped and with zero borders", () => {
   }
 });
 
+test.each(["uint8", "int16", "float32", "float64"])(
+  "an interpolating gather of %s updates each point once",
+  (dtype) => {
+    const parameters = { x: input(dtype, 2), rows: input("int32"), y: output(dtype, 2), by: "int32" };
+    const borders = [(index, size) => index.clamp(0, size.sub(1)), (index) => index];
+    const rowChoices = [(i) => i.shr(1), (i, rows) => rows.at(i)];
+    for (const [border, rowOf] of borders.flatMap((border) => rowChoices.map((rowOf) => [border, rowOf]))) {
+      const resize = kernel(parameters, ({ x, rows, y, by }, [i, j]) => {
+        const taps = [0, 1].flatMap((down) =>
+          [-1, 0].map((across) =>
+            x.at(border(rowOf(i, rows).add(down), x.shape[0]), border(j.mul(by).shr(2).add(across), x.shape[1])),
+          ),
+        );
+        y.set(
+          [i, j],
+          taps.reduce((total, tap) => total.add(tap), y.at(i, j)),
+        );
+      });
+      for (const shape of [
+        [4, 16],
+        [3, 50],
+        [23, 67],
+      ]) {
+        const rows = Int32Array.from({ length: 23 }, (_, i) => ((i * 7) % 13) - 1);
+        expectAgreement(resize, shape, { x: patterned(dtype, [11, 45]), rows, y: patterned(dtype, shape, 9), by: 3 });
+      }
+    }
+  },
+);
+
 test("an update in place happens once, although a later index is outside", () => {
   const update = kernel({ x: input("int32"), y: output("int32"), z: output("int32") }, ({ x, y, z }, [i]) => {
     y.set(i, y.at(i).add(1));

@@ -1,4 +1,5 @@
 import type { IrStatement, IrValue } from "@halyard/core/plugin";
+import type { Divergence } from "./divergence.ts";
 
 /** How much each integer changes with one step along an axis of the grid: NaN where that is no known constant. */
 export function stridesAlong(statements: readonly IrStatement[], axis: number): (value: IrValue) => number {
@@ -17,4 +18,21 @@ export function stridesAlong(statements: readonly IrStatement[], axis: number): 
 
   for (const statement of statements) strides.set(statement, derive(statement));
   return strideOf;
+}
+
+/** The integers that are a sum of a part that varies only in one way and a part that varies only in another. */
+export function separableValues(
+  statements: readonly IrStatement[],
+  first: Divergence["varying"],
+  second: Divergence["varying"],
+): ReadonlySet<IrStatement> {
+  const separable = new Set<IrStatement>();
+  const isUniform = (value: IrStatement) => !first.has(value) && !second.has(value);
+  for (const statement of statements) {
+    const { op, operands } = statement;
+    const isLinear = op === "add" || op === "sub" || (op === "mul" && operands.some(isUniform));
+    const variesBothWays = first.has(statement) && second.has(statement);
+    if (!variesBothWays || (isLinear && operands.every((operand) => separable.has(operand)))) separable.add(statement);
+  }
+  return separable;
 }

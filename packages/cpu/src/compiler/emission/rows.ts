@@ -43,7 +43,7 @@ function interiorFunction(
   block: readonly IrStatement[],
   layout: ArgumentLayout,
   traversal: Traversal,
-  { rows, columns }: StepShape,
+  { rows, columns, inTurn }: StepShape,
 ): FunctionBody {
   const { columnAxis, rowAxis } = traversal;
   const divergence = findDivergence(block, rows > 1 ? [columnAxis, rowAxis] : [columnAxis]);
@@ -59,9 +59,11 @@ function interiorFunction(
       });
       const launch = layout.reader(code, argumentsAddress);
       const speculation = new Speculation(code, assumptions, exit);
-      const emitter = new StatementEmitter({ code, launch, divergence, positions, speculation });
-      emitter.emit(assumptions.positional, undefined);
-      emitter.emit(block, undefined);
+      const emitters = (inTurn ? positions.map((group) => [group]) : [positions]).map(
+        (together) => new StatementEmitter({ code, launch, divergence, positions: together, speculation }),
+      );
+      for (const emitter of emitters) emitter.emit(assumptions.positional, undefined);
+      for (const emitter of emitters) emitter.emit(block, undefined);
       code.set(next, sum(code, column, columns));
     });
     return code.get(next);

@@ -4,13 +4,15 @@ import type { IrStatement, IrValue, KernelProgram } from "@halyard/core/plugin";
 import { straightCost } from "../analysis/cost.ts";
 import { findDivergence } from "../analysis/divergence.ts";
 import { flatten, isAccess } from "../analysis/statements.ts";
-import { stridesAlong } from "../analysis/strides.ts";
+import { separableValues, stridesAlong } from "../analysis/strides.ts";
 import { LANE_COUNT } from "../lanes/lanes.ts";
 
 /** The points that are computed at once. */
 export interface StepShape {
   readonly rows: number;
   readonly columns: number;
+  /** Whether its vectors run one after another, which takes fewer registers than running them together. */
+  readonly inTurn?: boolean;
 }
 
 export interface Traversal {
@@ -32,7 +34,11 @@ const DENSE_STRIDE = 4;
 // Interleaved vectors hide each other's latency, but multiply the code. These bound a point's cost, in nanoseconds.
 const TRIVIAL_POINT = 3;
 const LIGHT_POINT = 12;
+const MEDIUM_POINT = 50;
 const HEAVY_POINT = 200;
+
+/** With this many gathers, vectors that run together no longer fit in the registers. */
+const MANY_GATHERS = 4;
 
 function along(
   columnAxis: number,
@@ -84,6 +90,14 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
   // The rows of a step share what depends on the column alone.
   const byRow = findDivergence(block, [last - 1]).varying;
   const byColumn = findDivergence(block, [last]).varying;
+  // That includes the lanes' offsets in an interpolating gather, which are dear to compute and to extract.
+  const separable = separableValues(statements, byRow, byColumn);
+  const gathers = jumping.filter((index) => byRow.has(index) && separable.has(index));
+  if (gathers.length >= MANY_GATHERS && !statements.some(({ op }) => op === "loop")) {
+    const traversal = along(last, last - 1, 4, cost < MEDIUM_POINT ? 2 : 1);
+    const [step, ...rest] = traversal.steps;
+    return { ...traversal, steps: [{ ...step, inTurn: true }, ...rest] };
+  }
   const sharable = straightCost(statements.filter((statement) => byColumn.has(statement) && !byRow.has(statement)));
   return sharable > cost / 5 ? along(last, last - 1, 4, vectors / 2) : along(last, last - 1, 1, vectors);
 }
