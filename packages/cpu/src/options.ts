@@ -12,7 +12,7 @@ export type CpuSource = string;
 
 declare module "@halyard/core" {
   interface DeviceOptions {
-    /** cpu: the most worker threads that run its commands, from 1 to 1024. The default is one for each core. */
+    /** cpu: how many threads share its work, from 1 to 1024. The default is one for each core. */
     threads?: number;
   }
 }

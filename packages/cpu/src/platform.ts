@@ -12,7 +12,7 @@ function defaultThreads(host: Host): number {
 
 function describe(host: Host, threads: number): DeviceDescription {
   const where = host.canShareMemory()
-    ? `${threads} worker thread${threads === 1 ? "" : "s"}`
+    ? `${threads} thread${threads === 1 ? "" : "s"}`
     : "the calling thread, as the page is not cross-origin isolated";
   return {
     description: `WebAssembly SIMD on ${where}`,

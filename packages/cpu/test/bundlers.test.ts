@@ -12,7 +12,7 @@ test.each(["esm", "cjs"])("the workers survive a minified esbuild bundle for Nod
   const outfile = join(project.root, format === "esm" ? "bundle.mjs" : "bundle.cjs");
   const entryPoints = [project.write("main.mjs", MAIN)];
   await esbuild.build({ entryPoints, outfile, format, platform: "node", bundle: true, minify: true, keepNames: true });
-  expect(await project.node([outfile])).toMatch(/^3 .* worker thread/);
+  expect(await project.node([outfile])).toMatch(/^3 .* on \d+ thread/);
 });
 
 const BROWSER_BUNDLERS = {

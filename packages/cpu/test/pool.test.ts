@@ -1,59 +1,17 @@
-import { openDevice, Tensor } from "@halyard/core";
-import { nativeKernel, output } from "@halyard/core/kernel";
-import "@halyard/cpu";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { openDevice } from "@halyard/core";
+import { nativeKernel, output } from "@halyard/core/kernel";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { LANES } from "../src/memory/layout.ts";
+import { distinct, open, PATIENCE, watchWorkers, zeros } from "./devices.ts";
 import { addOne, occupy } from "./kernels.ts";
-
-const PATIENCE = { timeout: 30_000 };
-
-async function open(options) {
-  const device = await openDevice("cpu", options);
-  onTestFinished(() => device.close());
-  return device;
-}
-
-/** The workers that start from now on. */
-function watchWorkers() {
-  const workers = [];
-  const add = (worker) => workers.push(worker);
-  process.on("worker", add);
-  onTestFinished(() => void process.off("worker", add));
-  return workers;
-}
-
-const zeros = (device, size, stream) => Tensor.zeros([size], { device, dtype: "int32", stream });
-const distinct = async (tensor, stream) => [...new Set(await tensor.read({ stream }))];
 
 test.each([0, -1, 1.5, Number.NaN, "2", null, 1025])("threads: %o is refused", async (threads) => {
   await expect(openDevice("cpu", { threads })).rejects.toMatchObject({
     code: "INVALID_ARGUMENT",
     message: expect.stringContaining("threads"),
   });
-});
-
-test("tiny work starts no worker, and large work starts no more than `threads`", async () => {
-  const workers = watchWorkers();
-  const device = await open({ threads: 3 });
-  const y = zeros(device, 256);
-  for (let i = 0; i < 1000; i++) device.stream.launch(addOne, [256], { y });
-  expect(await distinct(y)).toEqual([1000]);
-  await nextTurn();
-  expect(workers).toHaveLength(0);
-
-  const large = zeros(device, 2 ** 22);
-  let launches = 0;
-  // The calling thread does the first of these, and hands over somewhere in the middle.
-  for (; workers.length < 3 || launches < 200; launches++) {
-    device.stream.launch(addOne, [large.size], { y: large });
-    if (launches % 10 === 0) await device.synchronize();
-  }
-  expect(await distinct(large)).toEqual([launches]);
-  expect(workers).toHaveLength(3);
-  await device.close();
-  expect(workers.map((worker) => worker.threadId)).toEqual([-1, -1, -1]);
 });
 
 test.each([1, 2])("on %i threads, a stream's endless kernel does not starve another stream", async (threads) => {

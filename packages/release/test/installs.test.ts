@@ -50,7 +50,7 @@ async function install(name, commands) {
 
 async function expectToWork(name, project, { node = process.execPath, script = `${name}.mjs` } = {}) {
   const output = await run(node, [script], { cwd: project });
-  if (name === "job") expect(output).toMatch(/^right on .* 2 worker threads/);
+  if (name === "job") expect(output).toMatch(/^right on .* on 2 threads/);
   else expect(promisedLines(SOURCES[name])).not.toEqual([]);
   checkOutput(SOURCES[name], output);
 }

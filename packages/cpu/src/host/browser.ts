@@ -7,6 +7,7 @@ let workerUrl: string | undefined;
 export const browserHost: Host = {
   cores: () => navigator.hardwareConcurrency,
   canShareMemory: () => globalThis.crossOriginIsolated === true,
+  lendsThread: false,
 
   async startThread({ onMessage, onEnd }) {
     workerUrl ??= URL.createObjectURL(new Blob([workerScript], { type: "text/javascript" }));

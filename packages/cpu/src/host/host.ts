@@ -23,6 +23,8 @@ export interface Host {
   cores(): number;
   /** Whether workers can share memory with this thread. */
   canShareMemory(): boolean;
+  /** Whether this thread may take a worker's place. A page's has frames to draw. */
+  readonly lendsThread: boolean;
   startThread(listener: ThreadListener): Promise<Thread>;
   /** Calls `task` once the event loop has had a turn. */
   defer(task: () => void): void;

@@ -6,6 +6,7 @@ import workerScript from "./node-worker.ts?script";
 export const nodeHost: Host = {
   cores: availableParallelism,
   canShareMemory: () => true,
+  lendsThread: true,
 
   async startThread({ onMessage, onEnd }) {
     // Loading this takes several milliseconds, which a short program need not pay.

@@ -10,14 +10,18 @@ import { LANES } from "../memory/layout.ts";
 export const LANE_JOBS = 1024;
 /** How many times smaller than a thread asked for a chunk may get, towards a job's end. */
 const MAX_CHUNK_SHRINKAGE = 16;
+/** A job's cost may be unknown, or a loose bound, so a worker may always take this share of it at once. */
+const WORKER_SHARE = 1 / 64;
 
 // Words that concern the whole pool. Those that change often have a cache line of their own.
 const EPOCH = 0;
 const SLEEPERS = 1;
 const PROGRESS_POSTED = 16;
+const CALLER_WAITING = 17;
 const BUSY_LANES = 32;
 const POSTS = 33;
 const GROWTHS = 34;
+const RESERVE_WANTED = 35;
 const POOL_WORDS = 64;
 
 // Words of a lane. Tickets wrap around.
@@ -35,7 +39,7 @@ const ROUTINE = 3;
 const ARGUMENTS = 4;
 const UNITS = 5;
 const LEAST_CHUNK = 6;
-const MOST_CHUNK = 7;
+const BRIEF_CHUNK = 7;
 const JOB_WORDS = 8;
 
 const laneAt = (lane: number): number => POOL_WORDS + lane * LANE_WORDS;
@@ -50,7 +54,16 @@ export interface Posting {
   argumentsAddress: number;
   units: number;
   leastChunk: number;
-  mostChunk: number;
+  /** The most units that provably take little time. */
+  briefChunk: number;
+}
+
+/** A thread that takes work. */
+export interface Claimant {
+  /** How many threads share the work. */
+  readonly threads: number;
+  /** Whether it has an event loop to return to, and so takes only brief chunks. */
+  readonly isCaller: boolean;
 }
 
 /** Units that one thread has taken. */
@@ -102,6 +115,7 @@ export class Board {
   countPost(): number {
     const posts = Atomics.add(this.#words, POSTS, 1) + 1;
     this.wake(Infinity);
+    Atomics.notify(this.#words, RESERVE_WANTED);
     return posts | 0;
   }
 
@@ -122,6 +136,33 @@ export class Board {
     Atomics.sub(this.#words, SLEEPERS, 1);
   }
 
+  /** Whether the worker that is held in reserve should work. */
+  get isReserveWanted(): boolean {
+    return Atomics.load(this.#words, RESERVE_WANTED) === 1;
+  }
+
+  set isReserveWanted(wanted: boolean) {
+    if (wanted === this.isReserveWanted) return;
+    Atomics.store(this.#words, RESERVE_WANTED, wanted ? 1 : 0);
+    if (wanted) Atomics.notify(this.#words, RESERVE_WANTED);
+  }
+
+  /** Blocks the reserve until it is wanted, or a message is posted. Another worker looks for work in its place. */
+  sleepInReserve(): void {
+    this.wake(1);
+    Atomics.wait(this.#words, RESERVE_WANTED, 0);
+  }
+
+  /** Asks for a message when a job opens that several threads can share. One may just have, so look afterwards. */
+  watchForWork(): void {
+    Atomics.store(this.#words, CALLER_WAITING, 1);
+  }
+
+  /** Whether a "progress" message is under way. */
+  get isProgressPosted(): boolean {
+    return Atomics.load(this.#words, PROGRESS_POSTED) === 1;
+  }
+
   /** Says whether a "progress" message is under way, and gives what was so before. One at a time is enough. */
   swapProgressPosted(posted: boolean): boolean {
     return Atomics.exchange(this.#words, PROGRESS_POSTED, posted ? 1 : 0) === 1;
@@ -136,7 +177,7 @@ export class Board {
     words[job + ARGUMENTS] = posting.argumentsAddress;
     words[job + UNITS] = posting.units;
     words[job + LEAST_CHUNK] = posting.leastChunk;
-    words[job + MOST_CHUNK] = posting.mostChunk;
+    words[job + BRIEF_CHUNK] = posting.briefChunk;
     if (Atomics.add(words, laneAt(lane) + PENDING_JOBS, 1) === 0) this.wake(this.#open(lane, slot));
   }
 
@@ -161,9 +202,9 @@ export class Board {
 
   /**
    * Takes about `wanted` units below `limit`, a value of `ticketLimit`, into `claim`; false where none is left. Chunks
-   * shrink towards a job's end, so that `threads` threads finish together.
+   * shrink towards a job's end, so that the threads finish together.
    */
-  claim(lane: number, limit: number, wanted: number, threads: number, claim: Claim): boolean {
+  claim(lane: number, limit: number, wanted: number, { threads, isCaller }: Claimant, claim: Claim): boolean {
     const words = this.#words;
     const at = laneAt(lane);
     for (;;) {
@@ -173,7 +214,9 @@ export class Board {
       // These reads are stale only if the job has ended, and then the swap fails.
       const job = jobAt(lane, words[at + OPEN_SLOT] as number);
       const share = Math.ceil(Math.max(left / (2 * threads), wanted / MAX_CHUNK_SHRINKAGE));
-      const fair = Math.min(wanted, share, words[job + MOST_CHUNK] as number);
+      const brief = words[job + BRIEF_CHUNK] as number;
+      const most = isCaller ? brief : Math.max(brief, Math.ceil((words[job + UNITS] as number) * WORKER_SHARE));
+      const fair = Math.min(wanted, share, most);
       const units = Math.min(left, Math.max(fair, words[job + LEAST_CHUNK] as number));
       if (Atomics.compareExchange(words, at + NEXT_TICKET, ticket, ticket + units) !== ticket) continue;
       claim.routine = words[job + ROUTINE] as number;
@@ -198,9 +241,10 @@ export class Board {
     if (Atomics.sub(words, at + PENDING_JOBS, 1) === 1) return true;
     const chunks = this.#open(lane, (slot + 1) % LANE_JOBS);
     // A chain of small jobs stays on this thread, unless another lane may draw the thread away.
-    if (this.busyLanes !== 1 << lane) this.wake(chunks);
-    else if (chunks > 1) this.wake(chunks - 1);
-    return Atomics.load(words, job + WATCHED) === 1;
+    const others = this.busyLanes === 1 << lane ? chunks - 1 : chunks;
+    if (others > 0) this.wake(others);
+    const wakesCaller = others > 0 && Atomics.exchange(words, CALLER_WAITING, 0) === 1;
+    return wakesCaller || Atomics.load(words, job + WATCHED) === 1;
   }
 
   /** Gives the number of threads that the job can use. */

@@ -1,15 +1,17 @@
 import { LANES } from "../memory/layout.ts";
 import type { Run } from "../routines/code.ts";
-import type { Board, Claim } from "./board.ts";
+import type { Board, Claim, Claimant } from "./board.ts";
 import { now } from "./clock.ts";
 import type { FromWorker } from "./messages.ts";
 
 /** Chunks grow until they take about this long: claims then cost nothing, and other streams still get their turns. */
-const CHUNK_MILLISECONDS = 0.25;
+export const CHUNK_MILLISECONDS = 0.25;
 const MAX_CHUNK_GROWTH = 16;
+/** About what it costs to sleep and be woken, so that waiting this long for work at most doubles the cost. */
+export const SPIN_MILLISECONDS = 0.06;
 
 /** What an executor needs from its thread. */
-export interface ExecutorThread {
+export interface ExecutorThread extends Claimant {
   /** Whether it has every routine that has been posted. */
   isCurrent(): boolean;
   /** The routine, ready for all of the device's memory. */
@@ -20,7 +22,6 @@ export interface ExecutorThread {
 /** Takes chunks of work from a board, one from each lane in turn, and runs them on this thread. */
 export class Executor {
   readonly #board: Board;
-  readonly #threads: number;
   readonly #thread: ExecutorThread;
   readonly #claim: Claim = { routine: 0, argumentsAddress: 0, firstUnit: 0, units: 0 };
   /** For each lane, the job that this thread last worked on, and how many of its units to take next. */
@@ -28,9 +29,8 @@ export class Executor {
   readonly #wantedUnits = new Float64Array(LANES).fill(1);
   #lastLane = 0;
 
-  constructor(board: Board, threads: number, thread: ExecutorThread) {
+  constructor(board: Board, thread: ExecutorThread) {
     this.#board = board;
-    this.#threads = threads;
     this.#thread = thread;
   }
 
@@ -45,7 +45,7 @@ export class Executor {
       // Asked after the limit was read, since a routine is posted before its first job.
       if (!this.#thread.isCurrent()) return false;
       const wanted = limit === this.#ticketLimits[lane] ? (this.#wantedUnits[lane] as number) : 1;
-      if (!board.claim(lane, limit, wanted, this.#threads, this.#claim)) continue;
+      if (!board.claim(lane, limit, wanted, this.#thread, this.#claim)) continue;
       this.#lastLane = lane;
       this.#ticketLimits[lane] = limit;
       this.#run(lane, this.#claim);

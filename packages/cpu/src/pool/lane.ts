@@ -8,9 +8,9 @@ import type { Job } from "./job.ts";
 /** A lower cost is not worth waking a second thread for. Costs are bounds: the work takes a few times less. */
 const LEAST_CHUNK_NANOSECONDS = 150e3;
 /** Chunks are sized by how long earlier ones took. This bounds the harm where later units cost far more. */
-const MOST_CHUNK_NANOSECONDS = 2e6;
-/** The same where the cost is unknown, or a loose bound: a job then has at least this many chunks. */
-const CHUNKS_AT_UNKNOWN_COST = 64;
+const BRIEF_CHUNK_NANOSECONDS = 2e6;
+/** The calling thread takes no unit above this cost. The margin is for cache misses, which costs leave out. */
+const INTERRUPTIBLE_NANOSECONDS = 250e3;
 
 /** Called with the time at which a stream reached some point. */
 export type Arrival = (time: number) => void;
@@ -53,20 +53,14 @@ export class Lane {
     const argumentsAddress = ringAddress(this.index) + this.#ringOffset;
     const { units, cost } = routine.writeArguments(this.#memory.data, argumentsAddress, launch);
     const leastChunk = Math.max(1, Math.ceil(units * Math.min(LEAST_CHUNK_NANOSECONDS / cost, 1)));
-    const mostShare = Math.min(Math.max(MOST_CHUNK_NANOSECONDS / cost, 1 / CHUNKS_AT_UNKNOWN_COST), 1);
-    const posting = {
-      routine: routineId,
-      argumentsAddress,
-      units,
-      leastChunk,
-      mostChunk: Math.ceil(units * mostShare),
-    };
+    const briefChunk = Math.ceil(units * Math.min(BRIEF_CHUNK_NANOSECONDS / cost, 1));
+    const posting = { routine: routineId, argumentsAddress, units, leastChunk, briefChunk };
     this.#board.post(this.index, this.#posted++ % LANE_JOBS, posting);
     this.#jobs.push(job);
     this.#ringUsedBytes += routine.argumentBytes;
     this.#ringOffset += routine.argumentBytes;
     if (this.#ringOffset >= RING_BYTES) this.#ringOffset = 0;
-    return { threads: Math.ceil(units / leastChunk), interruptible: cost / units <= MOST_CHUNK_NANOSECONDS };
+    return { threads: Math.ceil(units / leastChunk), interruptible: cost / units <= INTERRUPTIBLE_NANOSECONDS };
   }
 
   /** Calls `arrival`, here or in a later `retire`, once the jobs so far have finished. There is at least one. */

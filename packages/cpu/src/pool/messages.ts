@@ -9,6 +9,8 @@ export type ToWorker = { readonly posts: number } & (
       readonly memory: WebAssembly.Memory;
       readonly board: ArrayBufferLike;
       readonly threads: number;
+      /** Whether it works only while the calling thread cannot. */
+      readonly isReserve: boolean;
       readonly codes: Map<number, RoutineCode>;
     }
   | { readonly kind: "add"; readonly routine: number; readonly code: RoutineCode }
@@ -19,7 +21,7 @@ export type ToWorker = { readonly posts: number } & (
 export type FromWorker =
   /** It has started, and takes work. */
   | { readonly kind: "ready" }
-  /** A watched job has finished, or a lane has run dry. */
+  /** A watched job has finished, a lane has run dry, or there is work again for the calling thread. */
   | { readonly kind: "progress" }
   /** Units of a lane's current job threw. The pool marks them done, so the job cannot end before its error is known. */
   | { readonly kind: "failure"; readonly lane: number; readonly units: number; readonly error: unknown };

@@ -4,12 +4,12 @@ import type { DeviceMemory } from "../memory/device-memory.ts";
 import { INLINE_ARGUMENTS, LANES } from "../memory/layout.ts";
 import type { Routine } from "../routines/routine.ts";
 import { BOARD_BYTES, Board } from "./board.ts";
+import { CallingThread } from "./calling-thread.ts";
 import { now } from "./clock.ts";
 import type { Crew } from "./crew.ts";
 import type { Job } from "./job.ts";
 import { Lane } from "./lane.ts";
 import type { FromWorker } from "./messages.ts";
-import { SoloCrew } from "./solo-crew.ts";
 import { WorkerCrew } from "./worker-crew.ts";
 
 // Costs are bounds, and most jobs take a few times less.
@@ -48,7 +48,7 @@ export class Pool implements ThreadListener {
     this.#onLost = onLost;
     this.#crew = memory.shared
       ? new WorkerCrew({ host, board, memory: memory.wasm, threads }, this)
-      : new SoloCrew(host, board, this);
+      : new CallingThread({ host, board, threads: 1 }, this);
     memory.onGrowth = () => board.countGrowth();
   }
 

@@ -2,9 +2,9 @@ import type { Host, Thread, ThreadListener } from "../host/host.ts";
 import type { RoutineCode } from "../routines/code.ts";
 import type { Routine } from "../routines/routine.ts";
 import type { Board } from "./board.ts";
+import { CallingThread } from "./calling-thread.ts";
 import type { Crew, Demand } from "./crew.ts";
 import type { ToWorker } from "./messages.ts";
-import { SoloCrew } from "./solo-crew.ts";
 
 /** A program that has less work than this in all is done before a worker could have started. */
 const SOLO_MILLISECONDS = 10;
@@ -22,34 +22,44 @@ const orphans = new FinalizationRegistry<WorkerCrew>((crew) => void crew.stop())
 /**
  * Worker threads, each started when there is work for it. A start takes tens of milliseconds, so until the first worker
  * is up the calling thread stands in, for as long as all work is interruptible.
+ *
+ * Where there is a thread for every core, the calling thread also keeps the last worker's place, and that worker is a
+ * reserve for work that is not interruptible. With a worker on every core, the event loop would wait for the operating
+ * system's time slices, of several milliseconds.
  */
 export class WorkerCrew implements Crew {
   readonly #options: WorkerCrewOptions;
   readonly #codes = new Map<number, RoutineCode>();
   /** A running worker is never collected, so it may lead to its device only while there is work. */
   readonly #listener: WeakRef<ThreadListener>;
+  readonly #caller: CallingThread;
+  readonly #hasReserve: boolean;
   #workingFor: ThreadListener | undefined;
-  #standIn: SoloCrew | undefined;
+  /** Whether all work since the last rest was. */
+  #interruptible = true;
+  #wantedThreads = 0;
   #workers: Thread[] = [];
-  #wantedWorkers = 0;
   #starting: Promise<void> | undefined;
 
   constructor(options: WorkerCrewOptions, listener: ThreadListener) {
+    const { host, threads } = options;
     this.#options = options;
     this.#listener = new WeakRef(listener);
-    this.#standIn = new SoloCrew(options.host, options.board, listener, (busyMilliseconds) => {
-      if (busyMilliseconds > SOLO_MILLISECONDS) this.#startWorkers();
+    this.#hasReserve = host.lendsThread && threads > 1 && threads >= host.cores();
+    this.#caller = new CallingThread(options, {
+      onMessage: (message) => this.#workingFor?.onMessage(message),
+      onSlice: (busyMilliseconds) => busyMilliseconds > SOLO_MILLISECONDS && this.#startWorkers(),
     });
   }
 
   add(id: number, routine: Routine): void {
-    this.#standIn?.add(id, routine);
+    this.#caller.add(id, routine);
     this.#codes.set(id, routine.code);
     this.#broadcast({ kind: "add", routine: id, code: routine.code, posts: this.#options.board.countPost() });
   }
 
   remove(id: number): void {
-    this.#standIn?.remove(id);
+    this.#caller.remove(id);
     this.#codes.delete(id);
     this.#broadcast({ kind: "remove", routine: id, posts: this.#options.board.countPost() });
   }
@@ -59,38 +69,39 @@ export class WorkerCrew implements Crew {
       this.#workingFor = this.#listener.deref();
       this.#workers[0]?.keepAlive?.(true);
     }
-    this.#wantedWorkers = Math.max(this.#wantedWorkers, Math.min(threads, this.#options.threads));
-    if (interruptible && this.#standIn !== undefined) this.#standIn.work();
-    else this.#leaveToWorkers();
+    this.#wantedThreads = Math.max(this.#wantedThreads, threads);
+    this.#interruptible &&= interruptible;
+    this.#shareOut();
   }
 
   rest(): void {
-    this.#standIn?.rest();
+    this.#caller.rest();
     this.#workingFor = undefined;
+    this.#interruptible = true;
     this.#workers[0]?.keepAlive?.(false);
   }
 
   async stop(): Promise<void> {
     this.rest();
-    this.#wantedWorkers = 0;
+    this.#wantedThreads = 0;
     await this.#starting;
     await Promise.all(this.#workers.splice(0).map((worker) => worker.terminate()));
   }
 
-  #leaveToWorkers(): void {
-    if (this.#standIn !== undefined) {
-      this.#standIn.rest();
-      this.#standIn = undefined;
-      // The stand-in may have opened a job that it meant to take itself.
-      this.#options.board.wake(1);
-      const listener = this.#listener.deref();
-      if (listener !== undefined) orphans.register(listener, this);
-    }
-    this.#startWorkers();
+  /** Decides who works on what is on the board. */
+  #shareOut(): void {
+    if (this.#workingFor === undefined) return;
+    const callerWorks = this.#interruptible && (this.#caller.isAlone || this.#hasReserve);
+    this.#options.board.isReserveWanted = !callerWorks;
+    if (callerWorks) this.#caller.work();
+    else this.#caller.rest();
+    if (!callerWorks || !this.#caller.isAlone) this.#startWorkers();
   }
 
   #startWorkers(): void {
-    if (this.#workers.length >= this.#wantedWorkers) return;
+    const { threads, board } = this.#options;
+    const places = this.#hasReserve && !board.isReserveWanted ? threads - 1 : threads;
+    if (this.#workers.length >= Math.min(this.#wantedThreads, places)) return;
     this.#starting ??= this.#startWorker().then(
       () =>
         // One in each turn of the event loop, since each start holds this thread for a millisecond or two.
@@ -106,13 +117,22 @@ export class WorkerCrew implements Crew {
     const { host, board, memory, threads } = this.#options;
     const worker = await host.startThread({
       onMessage: (message) => {
-        if (message.kind === "ready") this.#leaveToWorkers();
-        else this.#listener.deref()?.onMessage(message);
+        this.#caller.isAlone = false;
+        if (message.kind !== "ready") this.#listener.deref()?.onMessage(message);
+        this.#shareOut();
       },
       onEnd: (what, cause) => this.#listener.deref()?.onEnd(what, cause),
     });
-    if (this.#workers.push(worker) === 1) worker.keepAlive?.(this.#workingFor !== undefined);
-    worker.post({ kind: "start", memory, board: board.buffer, threads, codes: this.#codes, posts: board.posts });
+    const count = this.#workers.push(worker);
+    if (count === 1) {
+      worker.keepAlive?.(this.#workingFor !== undefined);
+      const listener = this.#listener.deref();
+      if (listener !== undefined) orphans.register(listener, this);
+      else void this.stop();
+    }
+    const isReserve = this.#hasReserve && count === threads;
+    const codes = this.#codes;
+    worker.post({ kind: "start", memory, board: board.buffer, threads, isReserve, codes, posts: board.posts });
   }
 
   #broadcast(message: ToWorker): void {

@@ -3,15 +3,15 @@
 import { MemoryView } from "../memory/memory-view.ts";
 import { instantiate, type RoutineCode, type Run } from "../routines/code.ts";
 import { Board } from "./board.ts";
-import { Executor, type ExecutorThread } from "./executor.ts";
+import { Executor, type ExecutorThread, SPIN_MILLISECONDS } from "./executor.ts";
 import type { FromWorker, ToWorker } from "./messages.ts";
-
-/** About what it costs to sleep and be woken, so that waiting this long at most doubles the cost. */
-const SPIN_MILLISECONDS = 0.06;
 
 type Post = (message: FromWorker) => void;
 
 class PoolWorker implements ExecutorThread {
+  readonly threads: number;
+  readonly isCaller = false;
+  readonly #isReserve: boolean;
   readonly #post: Post;
   readonly #board: Board;
   readonly #memory: MemoryView;
@@ -21,11 +21,13 @@ class PoolWorker implements ExecutorThread {
   #posts = 0;
   #growths = 0;
 
-  constructor({ board, memory, threads, codes }: ToWorker & { kind: "start" }, post: Post) {
+  constructor({ board, memory, threads, isReserve, codes }: ToWorker & { kind: "start" }, post: Post) {
+    this.threads = threads;
+    this.#isReserve = isReserve;
     this.#post = post;
     this.#board = new Board(board);
     this.#memory = new MemoryView(memory);
-    this.#executor = new Executor(this.#board, threads, this);
+    this.#executor = new Executor(this.#board, this);
     this.#codes = codes;
     post({ kind: "ready" });
   }
@@ -40,9 +42,11 @@ class PoolWorker implements ExecutorThread {
     this.#posts = message.posts;
     for (;;) {
       const { epoch } = this.#board;
-      if (this.#executor.step()) continue;
+      const works = !this.#isReserve || this.#board.isReserveWanted;
+      if (works && this.#executor.step()) continue;
       if (!this.isCurrent()) return;
-      this.#waitWhile(epoch);
+      if (works) this.#waitWhile(epoch);
+      else this.#board.sleepInReserve();
     }
   }
 
