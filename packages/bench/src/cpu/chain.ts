@@ -40,13 +40,12 @@ export function chainRow(scale = 1): Row {
 }
 
 /** The same chain, issued while its stream is held up, so that every launch waits in the queue. */
-export function queueRow(scale = 1): Row {
-  const launches = 10_000 * scale;
+export function queueRow(launches: number): Row {
   return {
-    name: "queue",
-    title: "10,000 launches queued behind a host task",
+    name: `queue-${launches}`,
+    title: `${launches.toLocaleString("en")} launches queued behind a host task`,
     contenders: { [HALYARD]: onCpu((device) => chainOn(device, launches, { held: true })) },
-    expected: chainRow(10 * scale).expected,
+    expected: chainRow(launches / 1000).expected,
     targets: [],
   };
 }

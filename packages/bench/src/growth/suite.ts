@@ -27,6 +27,8 @@ function tenfold(rowAt: (scale: number) => Row): Row {
   };
 }
 
+const queues = [10_000, 100_000].map((launches) => (scale: number) => queueRow(launches * scale));
+
 const transfers = (["write", "read", "fill"] as const).map(
   (kind) => (scale: number) => transferRow(kind, { host: 0, device: 0 }, scale),
 );
@@ -41,7 +43,7 @@ export const suite: Suite = {
     float16Row,
     mandelbrotRow,
     chainRow,
-    queueRow,
+    ...queues,
     ...transfers,
   ].map(tenfold),
 };

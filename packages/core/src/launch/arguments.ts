@@ -22,17 +22,23 @@ type ParameterOf<Kind> = Extract<ParameterDefinition, { kind: Kind }>;
 
 const UNIT_STRIDE: readonly number[] = [1];
 
+/** Launches in a row often have one grid, and then share its copy. */
+let lastGrid: readonly number[] = [1];
+
 /** A copy of the grid, or undefined for one with no points. */
-export function checkGrid(grid: readonly number[]): number[] | undefined {
+export function checkGrid(grid: readonly number[]): readonly number[] | undefined {
   if (!Array.isArray(grid) || grid.length < 1 || grid.length > 3)
     throw invalid("grid", "an array of 1 to 3 sizes", grid);
+  if (grid.length === lastGrid.length && lastGrid.every((size, axis) => size === grid[axis])) return lastGrid;
   const sizes = grid.slice();
   let points = 1;
   for (let axis = 0; axis < sizes.length; axis++) points *= checkSize(sizes[axis], "each size of the grid");
   if (points > MAX_INDEX) {
     throw new HalyardError("LIMIT_EXCEEDED", `the grid ${show(sizes)} has ${points} points; the limit is ${MAX_INDEX}`);
   }
-  return points === 0 ? undefined : sizes;
+  if (points === 0) return undefined;
+  lastGrid = sizes;
+  return sizes;
 }
 
 export function checkArray(

@@ -58,10 +58,12 @@ interface ArgumentAccess extends Access {
   readonly position: number;
 }
 
-class LaunchWork implements Work {
-  readonly accesses: ArgumentAccess[] = [];
+/** A long queue costs the collector time for every object that it keeps, so this keeps few. */
+class LaunchWork implements Work, BoundLaunch {
+  readonly grid: BoundLaunch["grid"];
+  readonly args: BoundLaunch["args"];
+  readonly aliases: BoundLaunch["aliases"];
   readonly #kernel: Launchable;
-  readonly #bound: BoundLaunch;
   readonly #variant: Variant;
   readonly #compilation: Compilation;
   readonly #setsAll: boolean;
@@ -69,16 +71,23 @@ class LaunchWork implements Work {
   constructor(kernel: Launchable, bound: BoundLaunch, variant: Variant, compilation: Compilation, setsAll: boolean) {
     this.#setsAll = setsAll;
     this.#kernel = kernel;
-    this.#bound = bound;
+    this.grid = bound.grid;
+    this.args = bound.args;
+    this.aliases = bound.aliases;
     this.#variant = variant;
     this.#compilation = compilation;
-    const { parameters } = kernel;
+  }
+
+  get accesses(): ArgumentAccess[] {
+    const accesses: ArgumentAccess[] = [];
+    const { parameters } = this.#kernel;
     for (let position = 0; position < parameters.length; position++) {
       const parameter = parameters[position] as ParameterDefinition;
       if (parameter.kind === "scalar") continue;
       const mode = parameter.writes ? (parameter.reads ? "update" : "write") : "read";
-      this.accesses.push({ range: (bound.args[position] as ArrayArgument).view, mode, position });
+      accesses.push({ range: (this.args[position] as ArrayArgument).view, mode, position });
     }
+    return accesses;
   }
 
   pending(): Promise<void> | undefined {
@@ -88,7 +97,7 @@ class LaunchWork implements Work {
   submit(stream: StreamImpl): Outcome {
     const { kernel, failure } = this.#compilation;
     if (kernel === undefined) throw failure;
-    const { grid, args } = this.#bound;
+    const { grid, args } = this;
     const { arrayParameters, imageParameters } = this.#variant;
     const arrays = new Array<Block>(arrayParameters.length);
     for (let slot = 0; slot < arrays.length; slot++) {
@@ -98,15 +107,13 @@ class LaunchWork implements Work {
       imageParameters.length === 0
         ? NO_IMAGES
         : imageParameters.map((position) => nativeImageOf((args[position] as ImageView).view));
-    return stream.launch?.(kernel, { grid, arrays, images, scalars: this.#variant.scalars(this.#bound) });
+    return stream.launch?.(kernel, { grid, arrays, images, scalars: this.#variant.scalars(this) });
   }
 
   overwrites(access: Access): boolean {
     const { position } = access as ArgumentAccess;
-    const argument = this.#bound.args[position] as ArrayArgument | ImageView;
+    const argument = this.args[position] as ArrayArgument | ImageView;
     // The gaps of a strided tensor belong to other views, and keep their marks.
-    return (
-      (!("shape" in argument) || isDense(argument)) && (this.#setsAll || this.#kernel.overwrites(position, this.#bound))
-    );
+    return (!("shape" in argument) || isDense(argument)) && (this.#setsAll || this.#kernel.overwrites(position, this));
   }
 }

@@ -54,19 +54,20 @@ export class Command {
 
   retire(): void {
     const { work } = this;
+    const { accesses } = work;
     let failure = this.failure;
     this.log.failure ??= failure;
-    for (const { range, mode } of work.accesses) {
+    for (const { range, mode } of accesses) {
       if (mode === "read" || mode === "update") failure ??= range.allocation.marks?.failureIn(range);
     }
-    for (const access of work.accesses) if (access.mode !== "read") this.#leaveMark(access, failure);
+    for (const access of accesses) if (access.mode !== "read") this.#leaveMark(access, failure);
     if (work.isForeign) this.log.failure ??= failure;
     this.retired = true;
     this.settle(failure);
     // Events and hazards may keep a retired command for long, so it must keep nothing itself.
     this.work = NO_WORK;
     this.next = this.dependencies = this.checkpoint = this.promised = undefined;
-    for (const { range } of work.accesses) range.allocation.storage.endUse();
+    for (const { range } of accesses) range.allocation.storage.endUse();
   }
 
   #leaveMark(access: Access, failure: HalyardError | undefined): void {

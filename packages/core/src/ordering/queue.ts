@@ -48,11 +48,12 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
 
   /** Either throws and changes nothing, or takes the work. */
   issue(work: Work): Command {
-    for (const { range } of work.accesses) range.allocation.admit(range);
-    for (const { range } of work.accesses) range.allocation.bind(this);
+    const { accesses } = work;
+    for (const { range } of accesses) range.allocation.admit(range);
+    for (const { range } of accesses) range.allocation.bind(this);
     const command = new Command(this, this.log, work);
     command.waitFor(work.after);
-    for (const { range, mode } of work.accesses) {
+    for (const { range, mode } of accesses) {
       if (mode === "read") range.allocation.storage.read(command);
       else range.allocation.storage.write(command);
     }

@@ -45,6 +45,7 @@ export interface Access {
 
 /** With none of `submit`, `run` and `record`, it is a marker: it does nothing, and is over when all before it are. */
 export interface Work {
+  /** May be built anew each time that it is read. */
   readonly accesses: readonly Access[];
   /** A command of another queue to wait for, besides those that the accesses conflict with. */
   readonly after?: Command;
