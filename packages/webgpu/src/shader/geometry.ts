@@ -72,13 +72,14 @@ export function writeLaunch(words: Uint32Array, firstGroup: Xyz, tiling: Tiling)
 /**
  * An entry point that runs `setUp` once in each lane, and `body` for each `point` of a grid of `rank` dimensions: a u32
  * for one, else a vec3u. The tiling is uniform data, so that one pipeline suits every grid, and no lane divides.
+ * `local_invocation_index` would equal `lane.x`, but costs lavapipe a quarter of a microsecond in each workgroup.
  */
 export function gridEntryPoint(name: string, rank: number, body: string, setUp = ""): string {
   const x = rank === 1 ? ".x" : "";
   const inTile =
-    rank === 1 ? "lane" : "((lane * args.launch.inverse_tile_strides) >> vec3u(8u)) & (args.launch.tile - 1u)";
+    rank === 1 ? "lane.x" : "((lane.x * args.launch.inverse_tile_strides) >> vec3u(8u)) & (args.launch.tile - 1u)";
   return `@compute @workgroup_size(${TILE_POINTS})
-fn ${name}(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn ${name}(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane: vec3u) {
   let in_tile = ${inTile};
   let corner = (args.launch.first_group${x} + group${x}) * args.launch.group_size${x};
   let limit = min(corner + args.launch.group_size${x}, args.launch.size${x});

@@ -9,8 +9,8 @@ fn bounded_tanh(x: f32) -> f32 {
 }
 
 @compute @workgroup_size(64)
-fn halyard_brighten(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-  let in_tile = ((lane * args.launch.inverse_tile_strides) >> vec3u(8u)) & (args.launch.tile - 1u);
+fn halyard_brighten(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane: vec3u) {
+  let in_tile = ((lane.x * args.launch.inverse_tile_strides) >> vec3u(8u)) & (args.launch.tile - 1u);
   let corner = (args.launch.first_group + group) * args.launch.group_size;
   let limit = min(corner + args.launch.group_size, args.launch.size);
   let stride = args.launch.step;
