@@ -41,6 +41,20 @@ describe("traversals", () => {
     expect(tileWidth).toBeLessThan(Infinity);
   });
 
+  test("only a light run through a few arrays streams", () => {
+    const streams = (valueAt) => {
+      const recorded = kernel({ x: input("float32"), y: output("float32") }, (args, [i]) =>
+        args.y.set(i, valueAt(args, i)),
+      );
+      const args = { x: patterned("float32", [20]), y: patterned("float32", [20]) };
+      const { program } = lowerLaunch(recorded, [20], args, KERNEL_FEATURES);
+      return chooseTraversal(program, blockOf(program)).streams;
+    };
+    expect(streams(({ x, y }, i) => x.at(i).mul(2).add(y.at(i)))).toBe(true);
+    expect(streams(({ x }, i) => x.at(i).exp())).toBe(false);
+    expect(streams(({ x }, i) => x.at(i.mul(9)))).toBe(false);
+  });
+
   test("three channels become the rows of a step", () => {
     expect(analyse(copy, [20, 3]).traversal).toMatchObject({ columnAxis: 0, rowAxis: 1, steps: [{ rows: 3 }, {}] });
   });

@@ -1,5 +1,6 @@
 import { input, kernel, output, when } from "@halyard/core/kernel";
 import { describe, expect, test } from "vitest";
+import { MIN_STRIPED_COLUMNS } from "../../src/compiler/emission/walks.ts";
 import { ARRAYS, expectAgreement, patterned, run } from "./harness.ts";
 
 describe.each(Object.keys(ARRAYS))("%s elements", (dtype) => {
@@ -124,6 +125,14 @@ test("an update in place happens once, although a later index is outside", () =>
     y: patterned("int32", [200]),
     z: new Int32Array(200),
   });
+});
+
+test.each([0, 1, 16, 37, 2 ** 18 + 5])("a row of %i more points than it takes for stripes has each once", (extra) => {
+  const addIndex = kernel({ y: output("int32") }, ({ y }, [i]) => y.set(i, y.at(i).add(i)));
+  const length = MIN_STRIPED_COLUMNS + extra;
+  const y = new Int32Array(length + 64).fill(1);
+  run(addIndex, [length], { y });
+  expect(y.findIndex((value, i) => value !== (i < length ? i + 1 : 1))).toBe(-1);
 });
 
 test("arrays and arguments above 2^31, in shared memory", () => {

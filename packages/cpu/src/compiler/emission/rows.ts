@@ -6,12 +6,13 @@ import { findDivergence } from "../analysis/divergence.ts";
 import { fromLinear, fromScalar, LANE_COUNT, type Lanes, splat } from "../lanes/lanes.ts";
 import { times } from "../lists.ts";
 import type { Code, FunctionBody } from "../wasm/code.ts";
-import type { Node } from "../wasm/graph.ts";
+import type { Node, Scope } from "../wasm/graph.ts";
 import { sum } from "../wasm/scalars.ts";
 import type { ArgumentLayout } from "../work/arguments.ts";
 import type { StepShape, Traversal } from "../work/traversal.ts";
 import { Speculation } from "./speculation.ts";
 import { StatementEmitter } from "./statements.ts";
+import { walkInStripes, walkStraight } from "./walks.ts";
 
 export interface RowFunctions {
   /** One for each of the traversal's steps. */
@@ -48,25 +49,26 @@ function interiorFunction(
   const { columnAxis, rowAxis } = traversal;
   const divergence = findDivergence(block, rows > 1 ? [columnAxis, rowAxis] : [columnAxis]);
   const assumptions = findAssumptions(block, divergence);
+  const neverGivesUp = assumptions.guards.size + assumptions.clamps.size === 0;
   return (code, argumentsAddress, plane, row, firstColumn, endColumn) => {
-    const next = code.variable(firstColumn);
-    code.loop((exit) => {
-      const column = code.get(next);
-      code.exitIf(exit, code.op("i32.gt_s", column, sum(code, endColumn, -columns)));
+    const launch = layout.reader(code, argumentsAddress);
+    function step(column: Node, exit?: Scope): void {
       const positions = times((rows * columns) / LANE_COUNT, (group) => {
         const across = Math.floor(group / rows) * LANE_COUNT;
         return positionOf(code, traversal, plane, sum(code, row, group % rows), sum(code, column, across));
       });
-      const launch = layout.reader(code, argumentsAddress);
-      const speculation = new Speculation(code, assumptions, exit);
+      const speculation = exit && new Speculation(code, assumptions, exit);
       const emitters = (inTurn ? positions.map((group) => [group]) : [positions]).map(
         (together) => new StatementEmitter({ code, launch, divergence, positions: together, speculation }),
       );
       for (const emitter of emitters) emitter.emit(assumptions.positional, undefined);
       for (const emitter of emitters) emitter.emit(block, undefined);
-      code.set(next, sum(code, column, columns));
-    });
-    return code.get(next);
+    }
+
+    const stretch = { firstColumn, endColumn, stepColumns: columns };
+    return traversal.streams && neverGivesUp
+      ? walkInStripes(code, stretch, launch.division("columns"), step)
+      : walkStraight(code, stretch, step);
   };
 }
 

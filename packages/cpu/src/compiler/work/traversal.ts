@@ -26,6 +26,8 @@ export interface Traversal {
   /** The most steps that a tile has down and across. A tile is finished before the next is begun. */
   readonly tileHeight: number;
   readonly tileWidth: number;
+  /** Whether it is one run through a few arrays, whose time goes in waiting for memory. */
+  readonly streams?: boolean;
 }
 
 /** An access that moves by up to this many elements from column to column uses whole cache lines. */
@@ -37,6 +39,8 @@ const LIGHT_POINT = 12;
 const MEDIUM_POINT = 50;
 const HEAVY_POINT = 200;
 
+/** More arrays than this keep the memory busy as it is. */
+const FEW_ACCESSES = 3;
 /** With this many gathers, vectors that run together no longer fit in the registers. */
 const MANY_GATHERS = 4;
 
@@ -63,6 +67,7 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
   const last = gridRank - 1;
   const statements = flatten(block);
   const cost = straightCost(statements);
+  const loops = statements.some(({ op }) => op === "loop");
   const strideAcross = stridesAlong(statements, last);
   const jumps = (index: IrValue) => !(Math.abs(strideAcross(index)) <= DENSE_STRIDE);
   // In a loop, each lane of a jumping access keeps a cache line busy, and a set of the cache holds only eight.
@@ -70,7 +75,11 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
     (statement) => statement.op === "loop" && indicesOf(flatten(statement.body)).some(jumps),
   );
   const vectors = cost < LIGHT_POINT && !crowdsCache ? 4 : cost < HEAVY_POINT ? 2 : 1;
-  if (gridRank === 1) return along(0, 1, 1, vectors);
+  if (gridRank === 1) {
+    const indices = indicesOf(statements);
+    const streams = !loops && cost < TRIVIAL_POINT && indices.length <= FEW_ACCESSES && !indices.some(jumps);
+    return { ...along(0, 1, 1, vectors), streams };
+  }
 
   // A last axis such as a pixel's channels cannot fill a vector. Taken whole in one step, its stores can be merged.
   if (shortAxisSize !== undefined) {
@@ -93,7 +102,7 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
   // That includes the lanes' offsets in an interpolating gather, which are dear to compute and to extract.
   const separable = separableValues(statements, byRow, byColumn);
   const gathers = jumping.filter((index) => byRow.has(index) && separable.has(index));
-  if (gathers.length >= MANY_GATHERS && !statements.some(({ op }) => op === "loop")) {
+  if (gathers.length >= MANY_GATHERS && !loops) {
     const traversal = along(last, last - 1, 4, cost < MEDIUM_POINT ? 2 : 1);
     const [step, ...rest] = traversal.steps;
     return { ...traversal, steps: [{ ...step, inTurn: true }, ...rest] };
