@@ -35,3 +35,16 @@ test.each(Object.keys(BROWSER_BUNDLERS))("a browser bundle by %s holds no Node c
   expect(readFileSync(outfile, "utf8")).not.toMatch(/"node:|worker_threads|setImmediate/);
   expect(await project.node([outfile])).toMatch(/^3 .* not cross-origin isolated/);
 });
+
+test("a page with no workers runs work of unknown cost in large chunks", async () => {
+  const project = createProject();
+  const outfile = join(project.root, "dist/bundle.mjs");
+  const body = `
+    const device = await openDevice();
+    const count = nativeKernel({ calls: output("int32") }, { cpu: "({ calls }) => { calls[0]++; }" });
+    const calls = Tensor.zeros([1], { device, dtype: "int32" });
+    device.stream.launch(count, [2 ** 20], { calls });
+    console.log((await calls.read())[0]);`;
+  await BROWSER_BUNDLERS.esbuild(project.write("main.mjs", PRELUDE + body), outfile);
+  expect(Number(await project.node([outfile]))).toSatisfy((calls) => calls >= 64 && calls < 1000);
+});

@@ -4,7 +4,7 @@ import { expect, test, vi } from "vitest";
 import { BOARD_BYTES, Board } from "../src/pool/board.ts";
 import { CallingThread } from "../src/pool/calling-thread.ts";
 
-const WORKER = { threads: 2, isCaller: false };
+const WORKER = { threads: 2, keepsBrief: false };
 
 /** A lane with jobs of these many one-unit chunks, each of which outlasts a slice. */
 function setUp(...jobs) {
@@ -15,7 +15,7 @@ function setUp(...jobs) {
   }
   const turns = [];
   const hostDouble = { defer: (task) => turns.push(task) };
-  const caller = new CallingThread({ host: hostDouble, board, threads: 2 }, { onMessage() {} });
+  const caller = new CallingThread({ host: hostDouble, board, threads: 2, keepsBrief: true }, { onMessage() {} });
   const run = vi.fn(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2));
   caller.add(1, { run });
   caller.isAlone = false;

@@ -58,19 +58,34 @@ test("tiny work starts no worker", async () => {
   expect(workers).toHaveLength(0);
 });
 
-test("with a core to spare, the calling thread leaves the work to `threads` workers", async () => {
-  const { device, workers, chunks, addAll } = await openBusy(2);
+test.each([2, 4])("with %i threads, the calling thread leaves the work to as many workers", async (threads) => {
+  const { device, workers, chunks, addAll } = await openBusy(threads);
   await addAll(50);
   expect(chunks).toEqual([]);
+  await expect.poll(() => workers.length, PATIENCE).toBe(threads);
   await device.close();
-  expect(workers.map((worker) => worker.threadId)).toEqual([-1, -1]);
+  expect(workers.map((worker) => worker.threadId)).toEqual(Array(threads).fill(-1));
 });
 
-test("with a thread for every core, the calling thread takes the last worker's place", async () => {
+test("with one thread for each core, the calling thread takes the last worker's place", async () => {
   const { workers, chunks, addAll } = await openBusy(3);
   await addAll(50);
   expect(chunks).not.toEqual([]);
   expect(workers).toHaveLength(2);
+});
+
+test("fake timers neither keep the calling thread from its share, nor the event loop from its turns", async () => {
+  const { chunks, addAll } = await openBusy(3);
+  let turns = 0;
+  const counting = setInterval(() => turns++, 1);
+  onTestFinished(() => {
+    vi.useRealTimers();
+    clearInterval(counting);
+  });
+  vi.useFakeTimers();
+  await addAll(200);
+  expect(chunks).not.toEqual([]);
+  expect(turns).toBeGreaterThan(5);
 });
 
 test("work of unknown cost goes to the reserve, and the calling thread comes back after it", async () => {

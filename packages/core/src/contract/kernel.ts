@@ -31,7 +31,7 @@ export interface KernelImpl {
 
 /** One launch. The arrays run parallel to the slots of the kernel's signature, and are the backend's to keep. */
 export interface Launch<T extends BackendTypes = BackendTypes> {
-  /** 1 to 3 sizes, each at least 1, of at most 2^31 - 1 points in all. The last varies fastest. */
+  /** 1 to 3 sizes, each at least 1, of at most 2^31 - 1 points in all. The last varies fastest. Launches may share it. */
   readonly grid: readonly number[];
   /**
    * Each starts on a multiple of its element's size, and spans at most `limits.maxKernelArgumentBytes` and 2^31 - 1

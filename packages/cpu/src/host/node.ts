@@ -2,6 +2,9 @@ import { availableParallelism } from "node:os";
 import type { Host } from "./host.ts";
 import workerScript from "./node-worker.ts?script";
 
+/** Taken now, as a test's fake timers may later replace it, and a task that they drop would cost the device a thread. */
+const { setImmediate } = globalThis;
+
 /** Node, and runtimes that have its modules. */
 export const nodeHost: Host = {
   cores: availableParallelism,

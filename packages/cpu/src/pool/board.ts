@@ -10,8 +10,8 @@ import { LANES } from "../memory/layout.ts";
 export const LANE_JOBS = 1024;
 /** How many times smaller than a thread asked for a chunk may get, towards a job's end. */
 const MAX_CHUNK_SHRINKAGE = 16;
-/** A job's cost may be unknown, or a loose bound, so a worker may always take this share of it at once. */
-const WORKER_SHARE = 1 / 64;
+/** A job's cost may be unknown, or a loose bound, so a chunk that need not be brief may be this share of it. */
+const LARGE_SHARE = 1 / 64;
 
 // Words that concern the whole pool. Those that change often have a cache line of their own.
 const EPOCH = 0;
@@ -62,8 +62,8 @@ export interface Posting {
 export interface Claimant {
   /** How many threads share the work. */
   readonly threads: number;
-  /** Whether it has an event loop to return to, and so takes only brief chunks. */
-  readonly isCaller: boolean;
+  /** Whether it takes only brief chunks, as it has an event loop to return to, and workers to leave the rest to. */
+  readonly keepsBrief: boolean;
 }
 
 /** Units that one thread has taken. */
@@ -147,7 +147,7 @@ export class Board {
     if (wanted) Atomics.notify(this.#words, RESERVE_WANTED);
   }
 
-  /** Blocks the reserve until it is wanted, or a message is posted. Another worker looks for work in its place. */
+  /** Blocks the reserve until it is wanted, or the next `countPost`. Another worker looks for work in its place. */
   sleepInReserve(): void {
     this.wake(1);
     Atomics.wait(this.#words, RESERVE_WANTED, 0);
@@ -204,7 +204,7 @@ export class Board {
    * Takes about `wanted` units below `limit`, a value of `ticketLimit`, into `claim`; false where none is left. Chunks
    * shrink towards a job's end, so that the threads finish together.
    */
-  claim(lane: number, limit: number, wanted: number, { threads, isCaller }: Claimant, claim: Claim): boolean {
+  claim(lane: number, limit: number, wanted: number, { threads, keepsBrief }: Claimant, claim: Claim): boolean {
     const words = this.#words;
     const at = laneAt(lane);
     for (;;) {
@@ -215,7 +215,7 @@ export class Board {
       const job = jobAt(lane, words[at + OPEN_SLOT] as number);
       const share = Math.ceil(Math.max(left / (2 * threads), wanted / MAX_CHUNK_SHRINKAGE));
       const brief = words[job + BRIEF_CHUNK] as number;
-      const most = isCaller ? brief : Math.max(brief, Math.ceil((words[job + UNITS] as number) * WORKER_SHARE));
+      const most = keepsBrief ? brief : Math.max(brief, Math.ceil((words[job + UNITS] as number) * LARGE_SHARE));
       const fair = Math.min(wanted, share, most);
       const units = Math.min(left, Math.max(fair, words[job + LEAST_CHUNK] as number));
       if (Atomics.compareExchange(words, at + NEXT_TICKET, ticket, ticket + units) !== ticket) continue;

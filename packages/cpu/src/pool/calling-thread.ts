@@ -1,15 +1,18 @@
 import { type Host, SLICE_MILLISECONDS } from "../host/host.ts";
 import type { Run } from "../routines/code.ts";
 import type { Routine } from "../routines/routine.ts";
-import type { Board } from "./board.ts";
+import type { Board, Claimant } from "./board.ts";
+import { now } from "./clock.ts";
 import type { Crew } from "./crew.ts";
 import { CHUNK_MILLISECONDS, Executor, SPIN_MILLISECONDS } from "./executor.ts";
 import type { FromWorker } from "./messages.ts";
 
-interface CallingThreadOptions {
+/** Ends a wait even where a test's fake timers stopped the clock before this package loaded. */
+const MAX_SPINS = 10_000;
+
+interface CallingThreadOptions extends Claimant {
   readonly host: Host;
   readonly board: Board;
-  readonly threads: number;
 }
 
 interface SliceListener {
@@ -31,13 +34,13 @@ export class CallingThread implements Crew {
   #working = false;
   #scheduled = false;
 
-  constructor({ host, board, threads }: CallingThreadOptions, listener: SliceListener) {
+  constructor({ host, board, threads, keepsBrief }: CallingThreadOptions, listener: SliceListener) {
     this.#host = host;
     this.#board = board;
     this.#listener = listener;
     this.#executor = new Executor(board, {
       threads,
-      isCaller: true,
+      keepsBrief,
       isCurrent: () => true,
       runnerOf: (id) => this.#runners.get(id) as Run,
       report: (message) => listener.onMessage(message),
@@ -69,14 +72,14 @@ export class CallingThread implements Crew {
 
   #runSlice(): void {
     this.#scheduled = false;
-    const start = performance.now();
+    const start = now();
     const deadline = start + (this.isAlone ? SLICE_MILLISECONDS : CHUNK_MILLISECONDS / 2);
     let found = true;
     while (this.#working && found) {
       found = this.#executor.step() || this.#linger();
-      if (performance.now() >= deadline) break;
+      if (now() >= deadline) break;
     }
-    this.#busyMilliseconds += performance.now() - start;
+    this.#busyMilliseconds += now() - start;
     if (found && this.#working) this.work();
     // This thread may have opened a job that it meant to take itself, and the program may now keep it for any time.
     if (found && this.#board.busyLanes !== 0) this.#board.wake(1);
@@ -85,7 +88,8 @@ export class CallingThread implements Crew {
 
   /** Waits a moment for the workers' last chunks, as their message takes longer. False where nothing came of it. */
   #linger(): boolean {
-    for (const deadline = performance.now() + SPIN_MILLISECONDS; performance.now() < deadline; ) {
+    const deadline = now() + SPIN_MILLISECONDS;
+    for (let spins = 0; spins < MAX_SPINS && now() < deadline; spins++) {
       if (this.#executor.step()) return true;
       if (!this.#board.isProgressPosted) continue;
       this.#listener.onMessage({ kind: "progress" });

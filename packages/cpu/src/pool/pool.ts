@@ -48,7 +48,7 @@ export class Pool implements ThreadListener {
     this.#onLost = onLost;
     this.#crew = memory.shared
       ? new WorkerCrew({ host, board, memory: memory.wasm, threads }, this)
-      : new CallingThread({ host, board, threads: 1 }, this);
+      : new CallingThread({ host, board, threads: 1, keepsBrief: false }, this);
     memory.onGrowth = () => board.countGrowth();
   }
 
@@ -72,9 +72,9 @@ export class Pool implements ThreadListener {
     if (cost > SMALL_NANOSECONDS) return false;
     const spent = this.#turnMilliseconds ?? this.#startTurn();
     if (spent > SLICE_MILLISECONDS) return false;
-    const start = performance.now();
+    const start = now();
     this.#runInline(job, units);
-    this.#turnMilliseconds = spent + performance.now() - start;
+    this.#turnMilliseconds = spent + (now() - start);
     return true;
   }
 

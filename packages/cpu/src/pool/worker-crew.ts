@@ -23,7 +23,7 @@ const orphans = new FinalizationRegistry<WorkerCrew>((crew) => void crew.stop())
  * Worker threads, each started when there is work for it. A start takes tens of milliseconds, so until the first worker
  * is up the calling thread stands in, for as long as all work is interruptible.
  *
- * Where there is a thread for every core, the calling thread also keeps the last worker's place, and that worker is a
+ * Where there is one thread for each core, the calling thread also keeps the last worker's place, and that worker is a
  * reserve for work that is not interruptible. With a worker on every core, the event loop would wait for the operating
  * system's time slices, of several milliseconds.
  */
@@ -35,7 +35,7 @@ export class WorkerCrew implements Crew {
   readonly #caller: CallingThread;
   readonly #hasReserve: boolean;
   #workingFor: ThreadListener | undefined;
-  /** Whether all work since the last rest was. */
+  /** Whether all work since the last rest was interruptible. */
   #interruptible = true;
   #wantedThreads = 0;
   #workers: Thread[] = [];
@@ -45,11 +45,14 @@ export class WorkerCrew implements Crew {
     const { host, threads } = options;
     this.#options = options;
     this.#listener = new WeakRef(listener);
-    this.#hasReserve = host.lendsThread && threads > 1 && threads >= host.cores();
-    this.#caller = new CallingThread(options, {
-      onMessage: (message) => this.#workingFor?.onMessage(message),
-      onSlice: (busyMilliseconds) => busyMilliseconds > SOLO_MILLISECONDS && this.#startWorkers(),
-    });
+    this.#hasReserve = host.lendsThread && threads > 1 && threads === host.cores();
+    this.#caller = new CallingThread(
+      { ...options, keepsBrief: true },
+      {
+        onMessage: (message) => this.#workingFor?.onMessage(message),
+        onSlice: (busyMilliseconds) => busyMilliseconds > SOLO_MILLISECONDS && this.#startWorkers(),
+      },
+    );
   }
 
   add(id: number, routine: Routine): void {

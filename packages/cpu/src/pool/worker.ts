@@ -10,7 +10,7 @@ type Post = (message: FromWorker) => void;
 
 class PoolWorker implements ExecutorThread {
   readonly threads: number;
-  readonly isCaller = false;
+  readonly keepsBrief = false;
   readonly #isReserve: boolean;
   readonly #post: Post;
   readonly #board: Board;

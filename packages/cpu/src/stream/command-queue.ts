@@ -74,8 +74,8 @@ export class CommandQueue implements PoolClient {
       this.#backlog.shift();
       if (this.#backlog.length === 0 || this.#paused) return;
       // Each command that runs here is short, but there may be a great many.
-      deadline ??= performance.now() + SLICE_MILLISECONDS;
-      if (performance.now() > deadline) this.#pauseFor(new Promise((resolve) => this.#host.defer(resolve)));
+      deadline ??= now() + SLICE_MILLISECONDS;
+      if (now() > deadline) this.#pauseFor(new Promise((resolve) => this.#host.defer(resolve)));
     }
   }
 

@@ -4,6 +4,7 @@ import type { BufferRows } from "@halyard/core/plugin";
 import { type Host, SLICE_MILLISECONDS } from "../host/host.ts";
 import { bytesOf, type CpuBlock } from "../memory/buffers.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
+import { now } from "../pool/clock.ts";
 
 /** How much is moved with no pause. A multiple of every pattern's length. */
 export const PIECE_BYTES = 2 ** 20;
@@ -72,9 +73,9 @@ export function* filling(memory: DeviceMemory, destination: CpuBlock, pattern: U
 export function runInSlices(host: Host, work: HostWork, onError: (error: unknown) => void): Promise<void> | undefined {
   const pieces = work[Symbol.iterator]();
   const runSlice = (): boolean => {
-    const deadline = performance.now() + SLICE_MILLISECONDS;
+    const deadline = now() + SLICE_MILLISECONDS;
     try {
-      while (!pieces.next().done) if (performance.now() >= deadline) return false;
+      while (!pieces.next().done) if (now() >= deadline) return false;
     } catch (error) {
       onError(error);
     }
