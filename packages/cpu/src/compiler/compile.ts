@@ -49,6 +49,6 @@ export function compileBulkOperation(
   options: { shared: boolean },
 ): Uint8Array<ArrayBuffer> {
   const module = new ModuleBuilder();
-  module.define(["i32", "i32", "i32"], (code, ...operands) => void code.write(opcode, operands));
+  module.define(["i32", "i32", "i32"], (code, address, ...others) => void code.write(opcode, [address, ...others]));
   return module.encode(options.shared);
 }

@@ -1,5 +1,10 @@
 // What the compiler hands to the runtime.
 
+/** 32-bit addresses reach 4 GiB. */
+export const MAX_PAGES = 2 ** 16;
+/** No array, nor the margin before one, lies below this. */
+export const LOWEST_ADDRESS = 4096;
+
 /** One launch, with its arrays as addresses in the device's memory. */
 export interface WasmLaunch {
   readonly grid: readonly number[];
@@ -18,7 +23,7 @@ export interface WorkPlan {
 }
 
 /**
- * A module that imports `env.memory` (at most 65,536 pages) and exports `run(argumentsAddress, firstUnit, endUnit)`.
+ * A module that imports `env.memory` (at most `MAX_PAGES`) and exports `run(argumentsAddress, firstUnit, endUnit)`.
  * It touches no memory but the arguments, which it only reads, and the launch's arrays.
  */
 export interface WasmKernel {

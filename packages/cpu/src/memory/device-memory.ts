@@ -1,9 +1,10 @@
 import { HalyardError } from "@halyard/core";
 import { compileBulkOperation } from "../compiler/compile.ts";
+import { MAX_PAGES } from "../compiler/wasm-kernel.ts";
 import type { Host } from "../host/host.ts";
 import { type BulkModules, type BulkOperations, bulkOperations } from "./bulk.ts";
 import { Heap, type Span } from "./heap.ts";
-import { HEAP_BYTES, HEAP_START, MAX_PAGES, OVERREAD_BYTES, PAGE_BYTES, RELAY, RELAY_BYTES } from "./layout.ts";
+import { HEAP_BYTES, HEAP_START, OVERREAD_BYTES, PAGE_BYTES, RELAY, RELAY_BYTES } from "./layout.ts";
 import { MemoryView } from "./memory-view.ts";
 
 /** Up to this length, even the slow path of `set` is quicker than setting up a better one. */

@@ -1,9 +1,9 @@
 // The map of a device's memory: the runtime's own areas, then the heap.
 
+import { MAX_PAGES } from "../compiler/wasm-kernel.ts";
+
 /** The unit in which a WebAssembly.Memory grows. */
 export const PAGE_BYTES = 2 ** 16;
-/** 32-bit addresses reach 4 GiB. */
-export const MAX_PAGES = 2 ** 16;
 
 /** The most that one job's arguments may take. */
 export const MAX_ARGUMENT_BYTES = 2 ** 15;
@@ -28,5 +28,5 @@ export function ringAddress(lane: number): number {
 export const OVERREAD_BYTES = 64;
 /** 4092 MiB, which leaves room for the areas above. */
 export const HEAP_BYTES = MAX_PAGES * PAGE_BYTES - 2 ** 22;
-/** The last page is left for reads past the end. */
+/** The last page is left for reads past the end. This is far above the `LOWEST_ADDRESS` that kernels rely on. */
 export const HEAP_START = (MAX_PAGES - 1) * PAGE_BYTES - HEAP_BYTES;

@@ -37,7 +37,7 @@ describe("traversals", () => {
 
   test("a copy from a transposed view takes tall steps, in tiles", () => {
     const { steps, tileWidth } = analyse(copy, [20, 20], [1, 20]).traversal;
-    expect(steps.map(({ rows }) => rows)).toEqual([16, 1]);
+    expect(steps.map(({ rows }) => rows)).toEqual([16, 4, 1]);
     expect(tileWidth).toBeLessThan(Infinity);
   });
 

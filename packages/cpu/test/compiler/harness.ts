@@ -4,6 +4,7 @@ import { interpret, lowerLaunch } from "@halyard/core/plugin";
 import { expect } from "vitest";
 
 import { compileKernel, KERNEL_FEATURES } from "../../src/compiler/compile.ts";
+import { LOWEST_ADDRESS } from "../../src/compiler/wasm-kernel.ts";
 
 const PAGE_BYTES = 65_536;
 const MARGIN_BYTES = 64;
@@ -17,7 +18,7 @@ export function runCompiled(program, launch, { shared = false, firstPage = 0 } =
   const kernel = compileKernel(program, { shared });
   const roomFor = ({ length }) => Math.ceil(length / 8) * 8 + MARGIN_BYTES;
   const byteLength = launch.arrays.reduce((total, array) => total + roomFor(array), MARGIN_BYTES);
-  const pages = firstPage + Math.ceil((kernel.argumentBytes + byteLength) / PAGE_BYTES);
+  const pages = firstPage + Math.ceil((Math.max(kernel.argumentBytes, LOWEST_ADDRESS) + byteLength) / PAGE_BYTES);
   const memory = new WebAssembly.Memory({ initial: pages, maximum: pages, shared });
   const start = memory.buffer.byteLength - byteLength;
   const bytes = new Uint8Array(memory.buffer, start).fill(UNTOUCHED);

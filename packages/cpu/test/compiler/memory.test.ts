@@ -1,6 +1,7 @@
 import { input, kernel, output, when } from "@halyard/core/kernel";
 import { describe, expect, test } from "vitest";
 import { MIN_STRIPED_COLUMNS } from "../../src/compiler/emission/walks.ts";
+import { LOWEST_ADDRESS } from "../../src/compiler/wasm-kernel.ts";
 import { ARRAYS, expectAgreement, patterned, run } from "./harness.ts";
 
 describe.each(Object.keys(ARRAYS))("%s elements", (dtype) => {
@@ -37,7 +38,9 @@ describe.each(Object.keys(ARRAYS))("%s elements", (dtype) => {
   test.each([
     [4, 4],
     [3, 50],
+    [13, 9],
     [70, 131],
+    [27, 300],
     [150, 67],
   ])("transposes of %i by %i, by the load and by the store", (rows, columns) => {
     const byLoad = kernel(matrices, ({ x, y }, [i, j]) => y.set([i, j], x.at(j, i.add(1))));
@@ -134,6 +137,18 @@ test.each([0, 1, 16, 37, 2 ** 18 + 5])("a row of %i more points than it takes fo
   run(addIndex, [length], { y });
   expect(y.findIndex((value, i) => value !== (i < length ? i + 1 : 1))).toBe(-1);
 });
+
+test.each([1, 1024, 1100, 2 ** 20, 2 ** 29])(
+  "an index that adds %i to its negative, in arrays at the lowest address",
+  (by) => {
+    const copy = kernel({ x: input("int32"), y: output("int32"), back: "int32" }, ({ x, y, back }, [i]) => {
+      y.set(i.add(back).add(by), x.at(i.add(back).add(by)));
+    });
+    // With their three margins, these fill a page from `LOWEST_ADDRESS` on.
+    const length = (65_536 - LOWEST_ADDRESS - 3 * 64) / 8;
+    expectAgreement(copy, [length], { x: patterned("int32", [length]), y: new Int32Array(length), back: -by });
+  },
+);
 
 test("arrays and arguments above 2^31, in shared memory", () => {
   const mix = kernel({ x: input("int32"), y: output("int32"), total: output("int32") }, ({ x, y, total }, [i]) => {

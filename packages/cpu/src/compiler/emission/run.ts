@@ -38,7 +38,7 @@ export function runFunction(
         const leftOver: Range = [code.get(from), code.get(to)];
         code.when(code.op("i32.lt_u", ...leftOver), () =>
           countUp(code, firstRow, endRow, (row) => {
-            const nextRow = sum(code, row, 1);
+            const nextRow = lesser(code, sum(code, row, interiors[level + 1]?.rows ?? 1), endRow);
             if (level + 1 < interiors.length) runRows(level + 1, plane, [row, nextRow], leftOver);
             else code.call(edge, undefined, argumentsAddress, plane, row, ...leftOver);
             return nextRow;

@@ -6,7 +6,7 @@ import { LANE_COUNT, type Linear, laneOf, scaleLinear } from "../lanes/lanes.ts"
 import { at, times } from "../lists.ts";
 import type { Code } from "../wasm/code.ts";
 import type { Node } from "../wasm/graph.ts";
-import { distance, product, sum } from "../wasm/scalars.ts";
+import { distance, product, splitByLoop, sum } from "../wasm/scalars.ts";
 
 /** An array of the launch. */
 export interface ArrayInMemory {
@@ -21,8 +21,12 @@ export function arrayAt(slot: ArraySlot, address: Node): ArrayInMemory {
 
 /** The address of each lane's element. Accesses that differ only in their base share the lanes' offsets. */
 export function addressesOf(code: Code, array: ArrayInMemory, index: Linear): Node[] {
-  const { base, stride, scattered } = scaleLinear(code, index, code.i32(array.elementBytes));
-  const first = sum(code, array.address, base);
+  const { stride, scattered } = scaleLinear(code, index, code.i32(array.elementBytes));
+  // What a loop leaves unchanged joins the array's address first, and so is added outside that loop.
+  const first = splitByLoop(code, index.base).reduce(
+    (address, part) => sum(code, address, product(code, part, array.elementBytes)),
+    array.address,
+  );
   return times(LANE_COUNT, (lane) => {
     const address = sum(code, first, product(code, stride, lane));
     return scattered ? sum(code, address, laneOf(code, scattered, lane)) : address;

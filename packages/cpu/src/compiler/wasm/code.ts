@@ -2,6 +2,7 @@
 // ask for whatever they need where they need it. What nothing uses is dropped when the function is encoded.
 
 import { at, times } from "../lists.ts";
+import { LOWEST_ADDRESS } from "../wasm-kernel.ts";
 import type { Local, Node, Scope, WasmFunction } from "./graph.ts";
 import { encodeModule, VECTOR_PAIR_TYPE } from "./module.ts";
 import { CONTROL, INSTRUCTIONS, type Instruction, type Opcode, signed, unsigned, type WasmType } from "./opcodes.ts";
@@ -33,8 +34,25 @@ export class ModuleBuilder {
   }
 }
 
-/** Most accesses have an alignment and an offset of 0. An atomic must state its alignment, and a fill names one memory. */
-const MEMORY_IMMEDIATES: Partial<Record<Opcode, number[]>> = { "i32.atomic.rmw.add": [2, 0], "memory.fill": [0] };
+/** An atomic must state its alignment, and a bulk operation names its memories. */
+const MEMORY_IMMEDIATES: Partial<Record<Opcode, number[]>> = {
+  "i32.atomic.rmw.add": [2, 0],
+  "memory.copy": [0, 0],
+  "memory.fill": [0],
+};
+
+type AccessOperands = readonly [address: Node, ...others: Node[]];
+
+/**
+ * Moves an address's constant part into the instruction, which saves an addition. That sum does not wrap, but need not:
+ * no valid address is less than the constant.
+ */
+function accessOf([address, ...others]: AccessOperands, lane: readonly number[]) {
+  const constant = address.opcode === "i32.add" ? (at(address.operands, 1).constant ?? 0) : 0;
+  const offset = constant > 0 && constant <= LOWEST_ADDRESS ? constant : 0;
+  const operands = [offset > 0 ? at(address.operands, 0) : address, ...others];
+  return { immediates: [0, ...unsigned(offset), ...lane], operands };
+}
 
 type Details = Pick<Node, "constant" | "bodies" | "target">;
 
@@ -114,16 +132,19 @@ export class Code {
   }
 
   /** Reads memory here and now. With `constant`, which says that nothing writes it, an earlier read may serve. */
-  load(opcode: Opcode, constant: boolean, operands: readonly Operand[], ...lane: number[]): Node {
-    const instruction = withImmediates(opcode, [0, 0, ...lane]);
+  load(opcode: Opcode, constant: boolean, given: AccessOperands, ...lane: number[]): Node {
+    const { immediates, operands } = accessOf(given, lane);
+    const instruction = withImmediates(opcode, immediates);
     return constant
-      ? this.#share("read", `${opcode}${lane}`, instruction, operands)
+      ? this.#share("read", `${opcode}${immediates}`, instruction, operands)
       : this.#add("read", instruction, operands);
   }
 
   /** A store, an atomic or a bulk operation. */
-  write(opcode: Opcode, operands: readonly Operand[], ...lane: number[]): Node {
-    return this.#add("effect", withImmediates(opcode, MEMORY_IMMEDIATES[opcode] ?? [0, 0, ...lane]), operands);
+  write(opcode: Opcode, given: AccessOperands, ...lane: number[]): Node {
+    const fixed = MEMORY_IMMEDIATES[opcode];
+    const { immediates, operands } = fixed ? { immediates: fixed, operands: given } : accessOf(given, lane);
+    return this.#add("effect", withImmediates(opcode, immediates), operands);
   }
 
   /** Calls a function that has effects, and takes i32 values. */

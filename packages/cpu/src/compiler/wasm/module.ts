@@ -1,5 +1,6 @@
 // Encodes a module around its functions.
 
+import { MAX_PAGES } from "../wasm-kernel.ts";
 import { encodeFunction } from "./function.ts";
 import type { WasmFunction } from "./graph.ts";
 import { CONTROL, TYPE_CODES, unsigned, type WasmType } from "./opcodes.ts";
@@ -15,7 +16,6 @@ const KINDS = { function: 0, memory: 2 };
 const LIMITS = { unshared: 1, shared: 3 };
 const FUNCTION_TYPE = 0x60;
 const MUTABLE = 1;
-const MAX_PAGES = 65_536;
 
 const sized = (bytes: Bytes) => unsigned(bytes.length).concat(bytes);
 const text = (name: string) => sized([...new TextEncoder().encode(name)]);

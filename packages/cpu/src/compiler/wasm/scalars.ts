@@ -11,6 +11,16 @@ export function splitOffset(code: Code, node: Node): { root: Node; offset: numbe
   return offset === undefined ? { root: node, offset: 0 } : { root: at(node.operands, 0), offset };
 }
 
+/** A node as a sum of a part that its innermost loop does not change, and the rest. */
+export function splitByLoop(code: Code, node: Node): [outer: Node, inner: Node] {
+  const { root, offset } = splitOffset(code, node);
+  if (root.opcode === "i32.add") {
+    const [outer, inner] = root.operands.toSorted((a, b) => a.scope.loopDepth - b.scope.loopDepth) as [Node, Node];
+    if (outer.scope.loopDepth < inner.scope.loopDepth) return [outer, sum(code, inner, offset)];
+  }
+  return [code.i32(0), node];
+}
+
 /** `to - from`, where that is a constant. */
 export function distance(code: Code, from: Node, to: Node): number | undefined {
   const [first, second] = [splitOffset(code, from), splitOffset(code, to)];

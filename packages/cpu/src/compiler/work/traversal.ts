@@ -21,7 +21,7 @@ export interface Traversal {
   /** This, and `planeAxis`, may be past the grid's rank, and then have size 1. */
   readonly rowAxis: number;
   readonly planeAxis: number;
-  /** The step that is a unit of work and, if it has several rows, one for the rows that are left over. */
+  /** The step that is a unit of work, then ever lower ones for the rows that are left over. The last has one row. */
   readonly steps: readonly [StepShape, ...StepShape[]];
   /** The most steps that a tile has down and across. A tile is finished before the next is begun. */
   readonly tileHeight: number;
@@ -94,7 +94,11 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
   const denseAxis = [last - 1, last - 2].find(
     (axis) => axis >= 0 && jumping.map(stridesAlong(statements, axis)).includes(1),
   );
-  if (denseAxis !== undefined) return along(last, denseAxis, cost < TRIVIAL_POINT ? 16 : 4, 1, [8, 32]);
+  if (denseAxis !== undefined) {
+    const traversal = along(last, denseAxis, 4, 1, [8, 64]);
+    if (cost >= TRIVIAL_POINT) return traversal;
+    return { ...traversal, steps: [{ rows: 16, columns: LANE_COUNT }, ...traversal.steps] };
+  }
 
   // The rows of a step share what depends on the column alone.
   const byRow = findDivergence(block, [last - 1]).varying;
