@@ -13,8 +13,8 @@ import { type CpuBlock, HeapBuffer, WrappedBuffer } from "./memory/buffers.ts";
 import { DeviceMemory } from "./memory/device-memory.ts";
 import { reportGarbage } from "./memory/garbage.ts";
 import { Pool } from "./pool/pool.ts";
-import { kernelRoutine, scriptRoutine, transferRoutine } from "./routines/build.ts";
-import type { Routine } from "./routines/routine.ts";
+import { kernelRoutines, scriptRoutines, transferRoutine } from "./routines/build.ts";
+import type { KernelRoutines } from "./routines/routine.ts";
 import { Snapshots } from "./stream/snapshots.ts";
 import { type CpuKernel, CpuStream, type CpuTypes, type StreamContext } from "./stream/stream.ts";
 
@@ -61,12 +61,11 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
   }
 
   compile(program: KernelProgram): CpuKernel {
-    const routine = kernelRoutine(program, this.#context.memory);
-    return this.#kernel(program, routine, routine.code.module);
+    return this.#kernel(program, kernelRoutines(program, this.#context.memory));
   }
 
   compileNative(program: NativeProgram): CpuKernel {
-    return this.#kernel(program, scriptRoutine(program, this.#context.memory), program.source);
+    return this.#kernel(program, scriptRoutines(program, this.#context.memory));
   }
 
   async close(): Promise<void> {
@@ -74,12 +73,14 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
     reportGarbage(this.native);
   }
 
-  #kernel({ arrays }: KernelSignature, routine: Routine, native: unknown): CpuKernel {
+  #kernel({ arrays }: KernelSignature, { built, native, routineFor }: KernelRoutines): CpuKernel {
     return {
-      routine,
+      routineFor,
       writable: arrays.map((array) => array.writable),
       native,
-      dispose: () => this.#context.pool.forget(routine),
+      dispose: () => {
+        for (const routine of built) this.#context.pool.forget(routine);
+      },
     };
   }
 }

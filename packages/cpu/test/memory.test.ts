@@ -1,6 +1,6 @@
 import { type Device, openDevice, Tensor } from "@halyard/core";
 import "@halyard/cpu";
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
 import { addOne, doubled, occupy } from "./kernels.ts";
 
 let device: Device;
@@ -142,4 +142,29 @@ test("a pattern fills a long wrapped array, and a long buffer, from any byte", a
     device.stream.fill(buffer.subBuffer(3, length), pattern);
     expect(sameBytes(await device.stream.read(buffer), expected)).toBe(true);
   }
+});
+
+test("a transpose is compiled once more, for large grids whose rows conflict in the cache", async () => {
+  const { Module } = WebAssembly;
+  let modules = 0;
+  WebAssembly.Module = new Proxy(Module, { construct: (_, [bytes]) => ++modules && new Module(bytes) });
+  onTestFinished(() => {
+    WebAssembly.Module = Module;
+  });
+  const counts = [];
+  for (const [rows, columns] of [
+    [40, 256],
+    [600, 500],
+    [601, 512],
+    [300, 1024],
+    [600, 500],
+  ]) {
+    const source = Tensor.from(counting(rows * columns), { device, shape: [columns, rows] });
+    const result = Tensor.empty([rows, columns], { device, dtype: "int32" });
+    result.copyFrom(source.permute([1, 0]));
+    const values = await result.read();
+    expect(values.findIndex((value, at) => value !== (at % columns) * rows + Math.floor(at / columns))).toBe(-1);
+    counts.push(modules);
+  }
+  expect(counts).toEqual([1, 1, 2, 2, 2]);
 });

@@ -17,16 +17,20 @@ import { ModuleBuilder } from "./wasm/code.ts";
 import type { WasmKernel } from "./wasm-kernel.ts";
 import { ArgumentLayout } from "./work/arguments.ts";
 import { writeDivision } from "./work/division.ts";
-import { chooseTraversal } from "./work/traversal.ts";
+import { chooseTraversal, rowsConflict, type Traversal } from "./work/traversal.ts";
 
 /** What `compileKernel` takes. */
 export const KERNEL_FEATURES: KernelFeatures = { fastCompile: true };
 
 /** Compiles a program that has no images. `shared` says whether the memory that it will import is. */
 export function compileKernel(program: KernelProgram, options: { shared: boolean }): WasmKernel {
+  return compileFor(chooseTraversal(program, blockOf(program)), program, options);
+}
+
+function compileFor(traversal: Traversal, program: KernelProgram, options: { shared: boolean }): WasmKernel {
+  const { forConflicts } = traversal;
   const block = blockOf(program);
   const layout = new ArgumentLayout(program);
-  const traversal = chooseTraversal(program, block);
   const costOfPoint = pointCost(block);
   const stepPoints = traversal.steps[0].rows * traversal.steps[0].columns;
 
@@ -40,6 +44,7 @@ export function compileKernel(program: KernelProgram, options: { shared: boolean
       const units = writeDivision(view, byteOffset, traversal, launch.grid);
       return { units, cost: units * stepPoints * costOfPoint(launch.scalars) };
     },
+    alternative: forConflicts && { suits: rowsConflict, compile: () => compileFor(forConflicts, program, options) },
   };
 }
 

@@ -32,4 +32,6 @@ export interface WasmKernel {
   readonly argumentBytes: number;
   /** Lays out the arguments of `run` at `byteOffset`, a multiple of 16. They hold no pointer to themselves. */
   writeArguments(view: DataView, byteOffset: number, launch: WasmLaunch): WorkPlan;
+  /** Another build, which gives the same results, and is faster for the grids that it `suits`. */
+  readonly alternative?: { suits(grid: readonly number[]): boolean; compile(): WasmKernel };
 }

@@ -3,10 +3,11 @@
 import { HalyardError } from "@halyard/core";
 import { hostArrayType, type KernelProgram, type NativeProgram } from "@halyard/core/plugin";
 import { compileKernel } from "../compiler/compile.ts";
+import type { WasmKernel } from "../compiler/wasm-kernel.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
 import { MAX_ARGUMENT_BYTES } from "../memory/layout.ts";
 import { instantiate, type RoutineCode } from "./code.ts";
-import type { Routine } from "./routine.ts";
+import type { KernelRoutines, Routine } from "./routine.ts";
 import { type ScriptParameter, scriptArguments } from "./script.ts";
 import { TRANSFER_ARGUMENTS } from "./transfers.ts";
 
@@ -29,10 +30,24 @@ export function transferRoutine(kind: "copy" | "fill", memory: DeviceMemory): Ro
 }
 
 /** Compiles a recorded kernel to WebAssembly. */
-export function kernelRoutine(program: KernelProgram, memory: DeviceMemory): Routine<RoutineCode & { kind: "kernel" }> {
+export function kernelRoutines(program: KernelProgram, memory: DeviceMemory): KernelRoutines {
+  const routineOf = (compiled: WasmKernel) => {
+    const module = new WebAssembly.Module(compiled.bytes);
+    return build(`the kernel ${JSON.stringify(program.name)}`, memory, { kind: "kernel", module }, compiled);
+  };
   const compiled = compileKernel(program, { shared: memory.shared });
-  const module = new WebAssembly.Module(compiled.bytes);
-  return build(`the kernel ${JSON.stringify(program.name)}`, memory, { kind: "kernel", module }, compiled);
+  const { alternative } = compiled;
+  const usual = routineOf(compiled);
+  const built: Routine[] = [usual];
+  return {
+    built,
+    native: usual.code.module,
+    routineFor(grid) {
+      if (!alternative?.suits(grid)) return usual;
+      built[1] ??= routineOf(alternative.compile());
+      return built[1];
+    },
+  };
 }
 
 function scriptParameter(slot: NativeProgram["parameters"][number]): ScriptParameter {
@@ -43,10 +58,11 @@ function scriptParameter(slot: NativeProgram["parameters"][number]): ScriptParam
 }
 
 /** Evaluates a hand-written kernel. */
-export function scriptRoutine({ name, source, parameters }: NativeProgram, memory: DeviceMemory): Routine {
+export function scriptRoutines({ name, source, parameters }: NativeProgram, memory: DeviceMemory): KernelRoutines {
   if (typeof source !== "string") {
     throw new TypeError(`its source must be the text of a function, but its type is ${typeof source}`);
   }
   const code = { kind: "script", source, parameters: parameters.map(scriptParameter) } as const;
-  return build(`the kernel ${JSON.stringify(name)}`, memory, code, scriptArguments(code));
+  const routine = build(`the kernel ${JSON.stringify(name)}`, memory, code, scriptArguments(code));
+  return { built: [routine], native: source, routineFor: () => routine };
 }

@@ -11,3 +11,13 @@ export interface Routine<Code extends RoutineCode = RoutineCode>
   /** Runs it on this thread. */
   readonly run: Run;
 }
+
+/** The routines of one kernel. */
+export interface KernelRoutines {
+  /** Those that exist so far. */
+  readonly built: readonly Routine[];
+  /** The module of the first, or a hand-written kernel's text. */
+  readonly native: unknown;
+  /** The fastest for a grid. It may have to be compiled. */
+  routineFor(grid: readonly number[]): Routine;
+}

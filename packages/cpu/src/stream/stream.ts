@@ -4,7 +4,7 @@ import type { Host } from "../host/host.ts";
 import { addressOf, bytesOf, type CpuBlock, type CpuBuffer } from "../memory/buffers.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
 import type { Pool } from "../pool/pool.ts";
-import type { Routine } from "../routines/routine.ts";
+import type { KernelRoutines, Routine } from "../routines/routine.ts";
 import { CommandQueue } from "./command-queue.ts";
 import { CpuEvent } from "./event.ts";
 import {
@@ -23,8 +23,7 @@ import { Staging } from "./staging.ts";
 const NO_LENGTHS: readonly number[] = [];
 
 /** A compiled kernel. */
-export interface CpuKernel extends KernelImpl {
-  readonly routine: Routine;
+export interface CpuKernel extends KernelImpl, Pick<KernelRoutines, "routineFor"> {
   /** For each array slot. */
   readonly writable: readonly boolean[];
 }
@@ -106,8 +105,8 @@ export class CpuStream implements StreamImpl<CpuTypes> {
   }
 
   launch(kernel: CpuKernel, launch: Launch<CpuTypes>): Outcome {
-    const { routine } = kernel;
     const { grid, arrays, scalars } = launch;
+    const routine = kernel.routineFor(grid);
     const addresses = arrays.map(addressOf);
     if (routine.code.kind === "script" || !addresses.every(isDefined)) return this.#launchFallibly(kernel, launch);
     const byteLengths = arrays.map(byteLengthOf);
@@ -141,7 +140,8 @@ export class CpuStream implements StreamImpl<CpuTypes> {
   }
 
   /** A launch that can fail by itself: a hand-written kernel may throw, and staging may find no room. */
-  #launchFallibly({ routine, writable }: CpuKernel, { grid, arrays, scalars }: Launch<CpuTypes>): Promise<void> {
+  #launchFallibly({ routineFor, writable }: CpuKernel, { grid, arrays, scalars }: Launch<CpuTypes>): Promise<void> {
+    const routine = routineFor(grid);
     return this.#settle((fail) => {
       const jobAt = (addresses: readonly number[]) => ({
         routine,

@@ -14,8 +14,9 @@ const UNTOUCHED = 0xa5;
  * Runs a lowered launch as Wasm, changing its arrays in place. The units run in uneven chunks, last first. The last
  * array ends one margin before the memory does, and any byte that changes outside the arrays is a failure.
  */
-export function runCompiled(program, launch, { shared = false, firstPage = 0 } = {}) {
-  const kernel = compileKernel(program, { shared });
+export function runCompiled(program, launch, { shared = false, firstPage = 0, alternative = false } = {}) {
+  const usual = compileKernel(program, { shared });
+  const kernel = alternative ? usual.alternative.compile() : usual;
   const roomFor = ({ length }) => Math.ceil(length / 8) * 8 + MARGIN_BYTES;
   const byteLength = launch.arrays.reduce((total, array) => total + roomFor(array), MARGIN_BYTES);
   const pages = firstPage + Math.ceil((Math.max(kernel.argumentBytes, LOWEST_ADDRESS) + byteLength) / PAGE_BYTES);

@@ -46,8 +46,10 @@ describe.each(Object.keys(ARRAYS))("%s elements", (dtype) => {
     const byLoad = kernel(matrices, ({ x, y }, [i, j]) => y.set([i, j], x.at(j, i.add(1))));
     const byStore = kernel(matrices, ({ x, y }, [j, i]) => y.set([i, j], x.at(j, i)));
     const args = () => ({ x: patterned(dtype, [columns, rows]), y: patterned(dtype, [rows, columns], 1e6) });
-    expectAgreement(byLoad, [rows, columns], args());
-    expectAgreement(byStore, [columns, rows], args());
+    for (const alternative of dtype.endsWith("64") || rows < 9 ? [false] : [false, true]) {
+      expectAgreement(byLoad, [rows, columns], args(), { alternative });
+      expectAgreement(byStore, [columns, rows], args(), { alternative });
+    }
   });
 
   test("a point's later store to an element wins, and the channel between its stores is untouched", () => {

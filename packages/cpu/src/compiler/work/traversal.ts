@@ -28,10 +28,17 @@ export interface Traversal {
   readonly tileWidth: number;
   /** Whether it is one run through a few arrays, whose time goes in waiting for memory. */
   readonly streams?: boolean;
+  /** Another for the grids that `rowsConflict` names. It takes twice the code, so is compiled only when one comes. */
+  readonly forConflicts?: Traversal;
 }
 
 /** An access that moves by up to this many elements from column to column uses whole cache lines. */
 const DENSE_STRIDE = 4;
+
+/** Rows of a multiple of this many words lie in four or fewer sets of a first-level cache. */
+const CONFLICTING_COLUMNS = 256;
+/** A launch of fewer points would take thousands of runs to repay a second compilation. */
+const MANY_POINTS = 2 ** 18;
 
 // Interleaved vectors hide each other's latency, but multiply the code. These bound a point's cost, in nanoseconds.
 const TRIVIAL_POINT = 3;
@@ -97,7 +104,11 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
   if (denseAxis !== undefined) {
     const traversal = along(last, denseAxis, 4, 1, [8, 64]);
     if (cost >= TRIVIAL_POINT) return traversal;
-    return { ...traversal, steps: [{ rows: 16, columns: LANE_COUNT }, ...traversal.steps] };
+    const tall: Traversal = { ...traversal, steps: [{ rows: 16, columns: LANE_COUNT }, ...traversal.steps] };
+    if (statements.some((statement) => isAccess(statement) && statement.array.dtype.endsWith("64"))) return tall;
+    // Where its own rows evict each other, a step fetches each of their lines again, and a wider one half as often.
+    const steps = [{ rows: 16, columns: 2 * LANE_COUNT }, ...traversal.steps] as const;
+    return { ...tall, forConflicts: { ...tall, steps, tileWidth: tall.tileWidth / 2 } };
   }
 
   // The rows of a step share what depends on the column alone.
@@ -113,6 +124,12 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
   }
   const sharable = straightCost(statements.filter((statement) => byColumn.has(statement) && !byRow.has(statement)));
   return sharable > cost / 5 ? along(last, last - 1, 4, vectors / 2) : along(last, last - 1, 1, vectors);
+}
+
+/** Whether a grid is large, and the rows of a contiguous array of its shape would evict each other from the cache. */
+export function rowsConflict(grid: readonly number[]): boolean {
+  const columns = grid.at(-1) as number;
+  return columns % CONFLICTING_COLUMNS === 0 && grid.reduce((points, size) => points * size) >= MANY_POINTS;
 }
 
 function indicesOf(statements: readonly IrStatement[]): IrValue[] {
