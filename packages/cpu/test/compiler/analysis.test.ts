@@ -80,7 +80,7 @@ describe("traversals", () => {
           taps.reduce((total, tap) => total.add(tap)),
         );
       }).traversal.steps[0];
-    expect(firstStep((_, j) => j.shr(1))).toMatchObject({ rows: 4, inTurn: true });
+    expect(firstStep((_, j) => j.shr(1))).toMatchObject({ rows: 4, turn: { rows: 1, columns: 4 } });
     expect(firstStep((i, j) => j.add(i).shr(1))).toEqual({ rows: 1, columns: 16 });
   });
 });

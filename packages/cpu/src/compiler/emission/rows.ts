@@ -14,6 +14,8 @@ import { Speculation } from "./speculation.ts";
 import { StatementEmitter } from "./statements.ts";
 import { walkInStripes, walkStraight } from "./walks.ts";
 
+const VECTOR: StepShape = { rows: 1, columns: LANE_COUNT };
+
 export interface RowFunctions {
   /** One for each of the traversal's steps. */
   readonly interiors: readonly (StepShape & { readonly body: FunctionBody })[];
@@ -39,13 +41,23 @@ function positionOf(code: Code, { columnAxis, rowAxis }: Traversal, plane: Node,
   );
 }
 
+/** Where each `part` of `whole` starts, down and then across. */
+function cornersOf(whole: StepShape, part: StepShape): [row: number, column: number][] {
+  const down = whole.rows / part.rows;
+  return times((down * whole.columns) / part.columns, (index) => [
+    (index % down) * part.rows,
+    Math.floor(index / down) * part.columns,
+  ]);
+}
+
 /** Takes whole steps for as long as its assumptions hold, without masks, and gives the column where it stopped. */
 function interiorFunction(
   block: readonly IrStatement[],
   layout: ArgumentLayout,
   traversal: Traversal,
-  { rows, columns, inTurn }: StepShape,
+  shape: StepShape,
 ): FunctionBody {
+  const { rows, columns, turn = shape } = shape;
   const { columnAxis, rowAxis } = traversal;
   const divergence = findDivergence(block, rows > 1 ? [columnAxis, rowAxis] : [columnAxis]);
   const assumptions = findAssumptions(block, divergence);
@@ -53,14 +65,13 @@ function interiorFunction(
   return (code, argumentsAddress, plane, row, firstColumn, endColumn) => {
     const launch = layout.reader(code, argumentsAddress);
     function step(column: Node, exit?: Scope): void {
-      const positions = times((rows * columns) / LANE_COUNT, (group) => {
-        const across = Math.floor(group / rows) * LANE_COUNT;
-        return positionOf(code, traversal, plane, sum(code, row, group % rows), sum(code, column, across));
-      });
       const speculation = exit && new Speculation(code, assumptions, exit);
-      const emitters = (inTurn ? positions.map((group) => [group]) : [positions]).map(
-        (together) => new StatementEmitter({ code, launch, divergence, positions: together, speculation }),
-      );
+      const emitters = cornersOf(shape, turn).map(([top, left]) => {
+        const positions = cornersOf(turn, VECTOR).map(([down, across]) =>
+          positionOf(code, traversal, plane, sum(code, row, top + down), sum(code, column, left + across)),
+        );
+        return new StatementEmitter({ code, launch, divergence, positions, speculation });
+      });
       for (const emitter of emitters) emitter.emit(assumptions.positional, undefined);
       for (const emitter of emitters) emitter.emit(block, undefined);
     }

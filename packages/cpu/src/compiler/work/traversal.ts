@@ -11,8 +11,8 @@ import { LANE_COUNT } from "../lanes/lanes.ts";
 export interface StepShape {
   readonly rows: number;
   readonly columns: number;
-  /** Whether its vectors run one after another, which takes fewer registers than running them together. */
-  readonly inTurn?: boolean;
+  /** Where given, it runs in parts of this shape, down and then across, which takes fewer registers. */
+  readonly turn?: StepShape;
 }
 
 export interface Traversal {
@@ -107,7 +107,8 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
     const tall: Traversal = { ...traversal, steps: [{ rows: 16, columns: LANE_COUNT }, ...traversal.steps] };
     if (statements.some((statement) => isAccess(statement) && statement.array.dtype.endsWith("64"))) return tall;
     // Where its own rows evict each other, a step fetches each of their lines again, and a wider one half as often.
-    const steps = [{ rows: 16, columns: 2 * LANE_COUNT }, ...traversal.steps] as const;
+    const columns = 2 * LANE_COUNT;
+    const steps = [{ rows: 16, columns, turn: { rows: LANE_COUNT, columns } }, ...traversal.steps] as const;
     return { ...tall, forConflicts: { ...tall, steps, tileWidth: tall.tileWidth / 2 } };
   }
 
@@ -120,7 +121,7 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
   if (gathers.length >= MANY_GATHERS && !loops) {
     const traversal = along(last, last - 1, 4, cost < MEDIUM_POINT ? 2 : 1);
     const [step, ...rest] = traversal.steps;
-    return { ...traversal, steps: [{ ...step, inTurn: true }, ...rest] };
+    return { ...traversal, steps: [{ ...step, turn: { rows: 1, columns: LANE_COUNT } }, ...rest] };
   }
   const sharable = straightCost(statements.filter((statement) => byColumn.has(statement) && !byRow.has(statement)));
   return sharable > cost / 5 ? along(last, last - 1, 4, vectors / 2) : along(last, last - 1, 1, vectors);
