@@ -1,6 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { parseArgs } from "node:util";
 import { type GaugeResult, type Plan, type RowResult, runGauge, runRow } from "./harness/contest.ts";
+import { typicalGauge, typicalRow } from "./harness/passes.ts";
 import type { Suite } from "./harness/suite.ts";
 import { LIBRARIES } from "./peers/names.ts";
 import { chart } from "./report/chart.ts";
@@ -15,6 +16,7 @@ A row is chosen by its name, or by the start of it. With none named, everything 
 
   --quick       shorter runs, without the libraries: Halyard, plain JavaScript and the yardsticks
   --peer NAME   only Halyard and this peer; may be repeated; "none" leaves Halyard alone
+  --passes N    run it all N times, and report each contender's median pass
   --write       put the suites' tables, and the chart, into docs/
   --help        this text, and the names of the suites and their rows`;
 
@@ -27,6 +29,7 @@ async function main(): Promise<void> {
     options: {
       quick: { type: "boolean" },
       peer: { type: "string", multiple: true },
+      passes: { type: "string", default: "1" },
       write: { type: "boolean" },
       help: { type: "boolean", short: "h" },
     },
@@ -39,6 +42,8 @@ async function main(): Promise<void> {
   if (flags.write && (flags.quick || flags.peer || !filters.every((filter) => suiteNames.includes(filter)))) {
     throw new Error("--write records whole suites in full: leave out --quick, --peer and the names of rows");
   }
+  const passes = Number(flags.passes);
+  if (!Number.isInteger(passes) || passes < 1) throw new Error(`--passes takes a count, not "${flags.passes}"`);
   const suites = select(all, filters);
   const plan: Plan = {
     entry: new URL("contender.js", import.meta.url),
@@ -47,10 +52,16 @@ async function main(): Promise<void> {
   };
 
   console.log(machine());
-  const results: SuiteResult[] = [];
-  for (const suite of suites) results.push(await run(suite, plan));
+  const runs: SuiteResult[] = [];
+  for (let pass = 0; pass < passes; pass++) for (const suite of suites) runs.push(await run(suite, plan));
+  const results = suites.map((suite) => typicalOf(suite, runs));
   const rows = results.flatMap((result) => result.rows);
   const gauges = results.flatMap((result) => result.gauges);
+  if (passes > 1) {
+    console.log(`\nThe medians of ${passes} passes`);
+    for (const result of rows) console.log([`\n${headingOf(result.row)}`, ...rowLines(result)].join("\n"));
+    for (const result of gauges) console.log([`\n${headingOf(result.gauge)}`, ...gaugeLines(result)].join("\n"));
+  }
   const outcomes = [...rows.flatMap(rowVerdicts), ...gauges.map(gaugeVerdict)].map(({ outcome }) => outcome);
   const counts = ["met", "missed", "not measured"].map(
     (kind) => `${outcomes.filter((o) => o === kind).length} ${kind}`,
@@ -66,6 +77,8 @@ async function main(): Promise<void> {
 type NamedSuite = Required<Suite> & { readonly name: string };
 
 const nameOf = ({ name }: { name: string }): string => name;
+
+const headingOf = ({ name, title }: { name: string; title: string }): string => `${name}: ${title}`;
 
 function select(suites: readonly NamedSuite[], filters: readonly string[]): readonly NamedSuite[] {
   if (filters.length === 0) return suites;
@@ -98,18 +111,28 @@ async function run(suite: NamedSuite, plan: Plan): Promise<SuiteResult> {
   const rows: RowResult[] = [];
   const gauges: GaugeResult[] = [];
   for (const row of suite.rows) {
-    console.log(`\n${row.name}: ${row.title}`);
+    console.log(`\n${headingOf(row)}`);
     const result = await runRow(suite.name, row, plan);
     console.log(rowLines(result).join("\n"));
     rows.push(result);
   }
   for (const gauge of suite.gauges) {
-    console.log(`\n${gauge.name}: ${gauge.title}`);
+    console.log(`\n${headingOf(gauge)}`);
     const result = await runGauge(suite.name, gauge, plan);
     console.log(gaugeLines(result).join("\n"));
     gauges.push(result);
   }
   return { name: suite.name, rows, gauges };
+}
+
+function typicalOf({ name, rows, gauges }: NamedSuite, runs: readonly SuiteResult[]): SuiteResult {
+  const own = runs.filter((result) => result.name === name);
+  return {
+    name,
+    passes: own.length,
+    rows: rows.map((_, index) => typicalRow(own.map((result) => result.rows[index] as RowResult))),
+    gauges: gauges.map((_, index) => typicalGauge(own.map((result) => result.gauges[index] as GaugeResult))),
+  };
 }
 
 async function record(results: readonly SuiteResult[]): Promise<void> {

@@ -7,6 +7,8 @@ import { gaugeVerdict, rowVerdicts, type Verdict } from "./verdicts.ts";
 /** What came of a suite. */
 export interface SuiteResult {
   readonly name: string;
+  /** How many passes its figures are the medians of, if more than one. */
+  readonly passes?: number;
   readonly rows: readonly RowResult[];
   readonly gauges: readonly GaugeResult[];
 }
@@ -25,7 +27,7 @@ export function withFigures(page: string, suite: SuiteResult): string {
   return page.slice(0, start) + block + page.slice(end + close.length);
 }
 
-function paragraphs({ name, rows, gauges }: SuiteResult): string[] {
+function paragraphs({ name, passes = 1, rows, gauges }: SuiteResult): string[] {
   const verdicts = [
     ...rows.flatMap((result) => rowVerdicts(result).map((verdict, i) => cells(i ? "" : result.row.title, verdict))),
     ...gauges.map((result) => cells(result.gauge.title, gaugeVerdict(result))),
@@ -37,7 +39,7 @@ function paragraphs({ name, rows, gauges }: SuiteResult): string[] {
   return [
     timesTable(rows),
     table(["Work", "Target", "Measured", "Outcome"], verdicts),
-    `\`pnpm bench ${name}\` on ${[machine(), ...new Set(notes)].join("; ")}.`,
+    `\`pnpm bench ${name}${passes > 1 ? ` --passes ${passes}` : ""}\` on ${[machine(), ...new Set(notes)].join("; ")}.`,
   ].filter(Boolean);
 }
 
