@@ -108,7 +108,9 @@ export class CpuStream implements StreamImpl<CpuTypes> {
     const { grid, arrays, scalars } = launch;
     const routine = kernel.routineFor(grid);
     const addresses = arrays.map(addressOf);
-    if (routine.code.kind === "script" || !addresses.every(isDefined)) return this.#launchFallibly(kernel, launch);
+    if (routine.code.kind === "script" || !addresses.every(isDefined)) {
+      return this.#launchFallibly(routine, kernel, launch);
+    }
     const byteLengths = arrays.map(byteLengthOf);
     return this.#queue.pushJob({ routine, launch: { grid, addresses, byteLengths, scalars }, onError: undefined });
   }
@@ -140,8 +142,11 @@ export class CpuStream implements StreamImpl<CpuTypes> {
   }
 
   /** A launch that can fail by itself: a hand-written kernel may throw, and staging may find no room. */
-  #launchFallibly({ routineFor, writable }: CpuKernel, { grid, arrays, scalars }: Launch<CpuTypes>): Promise<void> {
-    const routine = routineFor(grid);
+  #launchFallibly(
+    routine: Routine,
+    { writable }: CpuKernel,
+    { grid, arrays, scalars }: Launch<CpuTypes>,
+  ): Promise<void> {
     return this.#settle((fail) => {
       const jobAt = (addresses: readonly number[]) => ({
         routine,

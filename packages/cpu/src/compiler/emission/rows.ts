@@ -9,12 +9,10 @@ import type { Code, FunctionBody } from "../wasm/code.ts";
 import type { Node, Scope } from "../wasm/graph.ts";
 import { sum } from "../wasm/scalars.ts";
 import type { ArgumentLayout } from "../work/arguments.ts";
-import type { StepShape, Traversal } from "../work/traversal.ts";
+import { type StepShape, type Traversal, VECTOR } from "../work/traversal.ts";
 import { Speculation } from "./speculation.ts";
 import { StatementEmitter } from "./statements.ts";
 import { walkInStripes, walkStraight } from "./walks.ts";
-
-const VECTOR: StepShape = { rows: 1, columns: LANE_COUNT };
 
 export interface RowFunctions {
   /** One for each of the traversal's steps. */

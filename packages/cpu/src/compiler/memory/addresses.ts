@@ -21,7 +21,7 @@ export function arrayAt(slot: ArraySlot, address: Node): ArrayInMemory {
 
 /** The address of each lane's element. Accesses that differ only in their base share the lanes' offsets. */
 export function addressesOf(code: Code, array: ArrayInMemory, index: Linear): Node[] {
-  const { stride, scattered } = scaleLinear(code, index, code.i32(array.elementBytes));
+  const { stride, scattered } = scaleLinear(code, { ...index, base: code.i32(0) }, code.i32(array.elementBytes));
   // What a loop leaves unchanged joins the array's address first, and so is added outside that loop.
   const first = splitByLoop(code, index.base).reduce(
     (address, part) => sum(code, address, product(code, part, array.elementBytes)),

@@ -6,6 +6,7 @@ import { LOWEST_ADDRESS } from "../wasm-kernel.ts";
 import type { Local, Node, Scope, WasmFunction } from "./graph.ts";
 import { encodeModule, VECTOR_PAIR_TYPE } from "./module.ts";
 import { CONTROL, INSTRUCTIONS, type Instruction, type Opcode, signed, unsigned, type WasmType } from "./opcodes.ts";
+import { splitOffset } from "./scalars.ts";
 
 /** A node, or a number that stands for an i32 constant. */
 export type Operand = Node | number;
@@ -47,11 +48,10 @@ type AccessOperands = readonly [address: Node, ...others: Node[]];
  * Moves an address's constant part into the instruction, which saves an addition. That sum does not wrap, but need not:
  * no valid address is less than the constant.
  */
-function accessOf([address, ...others]: AccessOperands, lane: readonly number[]) {
-  const constant = address.opcode === "i32.add" ? (at(address.operands, 1).constant ?? 0) : 0;
-  const offset = constant > 0 && constant <= LOWEST_ADDRESS ? constant : 0;
-  const operands = [offset > 0 ? at(address.operands, 0) : address, ...others];
-  return { immediates: [0, ...unsigned(offset), ...lane], operands };
+function accessOf(code: Code, [address, ...others]: AccessOperands, lane: readonly number[]) {
+  const split = splitOffset(code, address);
+  const { root, offset } = split.offset > 0 && split.offset <= LOWEST_ADDRESS ? split : { root: address, offset: 0 };
+  return { immediates: [0, ...unsigned(offset), ...lane], operands: [root, ...others] };
 }
 
 type Details = Pick<Node, "constant" | "bodies" | "target">;
@@ -133,7 +133,7 @@ export class Code {
 
   /** Reads memory here and now. With `constant`, which says that nothing writes it, an earlier read may serve. */
   load(opcode: Opcode, constant: boolean, given: AccessOperands, ...lane: number[]): Node {
-    const { immediates, operands } = accessOf(given, lane);
+    const { immediates, operands } = accessOf(this, given, lane);
     const instruction = withImmediates(opcode, immediates);
     return constant
       ? this.#share("read", `${opcode}${immediates}`, instruction, operands)
@@ -143,7 +143,7 @@ export class Code {
   /** A store, an atomic or a bulk operation. */
   write(opcode: Opcode, given: AccessOperands, ...lane: number[]): Node {
     const fixed = MEMORY_IMMEDIATES[opcode];
-    const { immediates, operands } = fixed ? { immediates: fixed, operands: given } : accessOf(given, lane);
+    const { immediates, operands } = fixed ? { immediates: fixed, operands: given } : accessOf(this, given, lane);
     return this.#add("effect", withImmediates(opcode, immediates), operands);
   }
 

@@ -1,5 +1,6 @@
 // How a kernel walks its grid. Whatever the rank, the grid is seen as planes of rows of columns.
 
+import { dtypeInfo } from "@halyard/core";
 import type { IrStatement, IrValue, KernelProgram } from "@halyard/core/plugin";
 import { straightCost } from "../analysis/cost.ts";
 import { findDivergence } from "../analysis/divergence.ts";
@@ -14,6 +15,9 @@ export interface StepShape {
   /** Where given, it runs in parts of this shape, down and then across, which takes fewer registers. */
   readonly turn?: StepShape;
 }
+
+/** One group of lanes. */
+export const VECTOR: StepShape = { rows: 1, columns: LANE_COUNT };
 
 export interface Traversal {
   /** The axis that the lanes of a vector lie along. */
@@ -95,36 +99,39 @@ export function chooseTraversal({ gridRank, shortAxisSize }: KernelProgram, bloc
   }
   if (vectors === 1) return along(last, last - 1, 1, 1);
 
-  // A transposing access wants tiles. Rows a power of two apart evict each other from the cache, so where the code
-  // stays small, a step is as tall as a cache line is long.
   const jumping = indicesOf(statements).filter(jumps);
   const denseAxis = [last - 1, last - 2].find(
     (axis) => axis >= 0 && jumping.map(stridesAlong(statements, axis)).includes(1),
   );
-  if (denseAxis !== undefined) {
-    const traversal = along(last, denseAxis, 4, 1, [8, 64]);
-    if (cost >= TRIVIAL_POINT) return traversal;
-    const tall: Traversal = { ...traversal, steps: [{ rows: 16, columns: LANE_COUNT }, ...traversal.steps] };
-    if (statements.some((statement) => isAccess(statement) && statement.array.dtype.endsWith("64"))) return tall;
-    // Where its own rows evict each other, a step fetches each of their lines again, and a wider one half as often.
-    const columns = 2 * LANE_COUNT;
-    const steps = [{ rows: 16, columns, turn: { rows: LANE_COUNT, columns } }, ...traversal.steps] as const;
-    return { ...tall, forConflicts: { ...tall, steps, tileWidth: tall.tileWidth / 2 } };
-  }
+  if (denseAxis !== undefined) return transposing(last, denseAxis, statements, cost);
 
-  // The rows of a step share what depends on the column alone.
+  // The rows of a step share what depends on the column alone, such as the lanes' offsets in an interpolating gather.
   const byRow = findDivergence(block, [last - 1]).varying;
   const byColumn = findDivergence(block, [last]).varying;
-  // That includes the lanes' offsets in an interpolating gather, which are dear to compute and to extract.
   const separable = separableValues(statements, byRow, byColumn);
   const gathers = jumping.filter((index) => byRow.has(index) && separable.has(index));
   if (gathers.length >= MANY_GATHERS && !loops) {
     const traversal = along(last, last - 1, 4, cost < MEDIUM_POINT ? 2 : 1);
     const [step, ...rest] = traversal.steps;
-    return { ...traversal, steps: [{ ...step, turn: { rows: 1, columns: LANE_COUNT } }, ...rest] };
+    return { ...traversal, steps: [{ ...step, turn: VECTOR }, ...rest] };
   }
   const sharable = straightCost(statements.filter((statement) => byColumn.has(statement) && !byRow.has(statement)));
   return sharable > cost / 5 ? along(last, last - 1, 4, vectors / 2) : along(last, last - 1, 1, vectors);
+}
+
+/**
+ * A transposing access wants tiles. Rows a power of two apart evict each other from the cache, so where the code stays
+ * small, a step is as tall as a cache line is long.
+ */
+function transposing(columnAxis: number, rowAxis: number, statements: readonly IrStatement[], cost: number): Traversal {
+  const traversal = along(columnAxis, rowAxis, 4, 1, [8, 64]);
+  if (cost >= TRIVIAL_POINT) return traversal;
+  const tall: Traversal = { ...traversal, steps: [{ rows: 16, columns: LANE_COUNT }, ...traversal.steps] };
+  if (statements.filter(isAccess).some(({ array }) => dtypeInfo(array.dtype).bytes === 8)) return tall;
+  // Where its own rows evict each other, a step fetches each of their lines again, and a wider one half as often.
+  const columns = 2 * LANE_COUNT;
+  const steps = [{ rows: 16, columns, turn: { rows: LANE_COUNT, columns } }, ...traversal.steps] as const;
+  return { ...tall, forConflicts: { ...tall, steps, tileWidth: tall.tileWidth / 2 } };
 }
 
 /** Whether a grid is large, and the rows of a contiguous array of its shape would evict each other from the cache. */
