@@ -24,6 +24,7 @@ export function chainRow(scale = 1): Row {
     name: "chain",
     title: "A chain of 256-element launches, each",
     operations: launches,
+    watchStalls: true,
     contenders: {
       [HALYARD]: onCpu((device) => chainOn(device, launches)),
       [JAVASCRIPT]: plain(() => () => repeat(launches, start(), plainLoop)),
