@@ -100,7 +100,7 @@ importers:
         specifier: ^0.35.6
         version: 0.35.6(@types/node@20.19.43)
 
-  packages/bench:
+  tools/bench:
     dependencies:
       '@halyard/core':
         specifier: workspace:*
@@ -167,7 +167,7 @@ importers:
         specifier: ^3.3.6
         version: 3.3.6
 
-  packages/gpu-bundle:
+  tools/gpu-bundle:
     dependencies:
       '@halyard/conformance':
         specifier: workspace:*
@@ -198,7 +198,7 @@ importers:
         specifier: workspace:*
         version: link:../cpu
 
-  packages/release:
+  tools/release:
     devDependencies:
       '@arethetypeswrong/cli':
         specifier: ^0.18.5
@@ -240,7 +240,7 @@ importers:
         specifier: ^0.3.25
         version: 0.3.25
 
-  packages/soak:
+  tools/soak:
     dependencies:
       '@halyard/core':
         specifier: workspace:*

@@ -1,5 +1,6 @@
 packages:
   - packages/*
+  - tools/*
   - examples/*
 
 # A script on a fresh clone installs first, so `npx -y pnpm@10 start` is the only command needed.

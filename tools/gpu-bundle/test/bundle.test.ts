@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
-import { buildDouble, doubleEnvironment, MISSING, run } from "../../cuda-native/test/double/build.ts";
+import { buildDouble, doubleEnvironment, MISSING, run } from "../../../packages/cuda-native/test/double/build.ts";
 import { stage } from "../src/pack/stage.ts";
 
 const missing = process.arch === "x64" ? MISSING : "the bundle is for x86-64";

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 
 /** A folder that git ignores, from which every published package can be imported. */
-export const SCRATCH = join(ROOT, "packages/release/build");
+export const SCRATCH = join(ROOT, "tools/release/build");
 
 /** The fields of a package.json that the checks read. */
 export interface Manifest {

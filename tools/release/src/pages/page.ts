@@ -10,6 +10,7 @@ export const MANUAL: readonly string[] = [
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
   ...filesInEach("packages", "README.md"),
+  ...filesInEach("tools", "README.md"),
 ];
 
 /** The pages whose links are checked. */

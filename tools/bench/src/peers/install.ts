@@ -12,7 +12,7 @@ const installedLockfile = new URL("node_modules/.installed-lock.json", PEERS);
 /** Loads a package of the peers' manifest, installing them all first if they are missing or stale. */
 export function requirePeer<Module>(name: string): Module {
   if (!existsSync(installedLockfile) || !readFileSync(installedLockfile).equals(readFileSync(lockfile))) {
-    console.error("  Installing the peers into packages/bench/peers…");
+    console.error("  Installing the peers into tools/bench/peers…");
     // The one optional dependency is gpu.js's `gl`, which needs a compiler and serves no row.
     execSync("npm ci --omit=optional --ignore-scripts --no-audit --no-fund", { cwd: PEERS, stdio: "pipe" });
     copyFileSync(lockfile, installedLockfile);

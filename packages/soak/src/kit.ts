@@ -1,6 +1,0 @@
-// The conformance kit's private parts. This package is never published, so it bundles them from their source.
-
-export { check, equal, throwsCode } from "../../conformance/src/harness/assert.ts";
-export { expectBytes, expectWorking, MIB, multiplyAdd, sleep } from "../../conformance/src/harness/probes.ts";
-export { Random } from "../../conformance/src/harness/random.ts";
-export { RandomProgram } from "../../conformance/src/model/random-program.ts";
