@@ -1,8 +1,3 @@
-export { breakIf, constant, loop, select, type Variable, variable, when } from "./kernel/builder/control.ts";
-export type { InputArray, InputImage, OutputArray, OutputImage } from "./kernel/builder/memory.ts";
-export { type Index, type Operand, Value } from "./kernel/builder/value.ts";
-export type { ValueType } from "./kernel/ir/program.ts";
-export type { Loaded } from "./kernel/ir/types.ts";
 export {
   type Kernel,
   type KernelArguments,
@@ -11,7 +6,10 @@ export {
   kernel,
   type NativeSources,
   nativeKernel,
-} from "./kernel/kernel.ts";
+} from "./api/kernel.ts";
+export { breakIf, constant, loop, select, type Variable, variable, when } from "./compiler/builder/control.ts";
+export type { InputArray, InputImage, OutputArray, OutputImage } from "./compiler/builder/memory.ts";
+export { type Index, type Operand, Value } from "./compiler/builder/value.ts";
 export {
   type ArrayParameter,
   type ImageParameter,
@@ -20,4 +18,6 @@ export {
   type KernelParameters,
   output,
   outputImage,
-} from "./kernel/parameters.ts";
+} from "./compiler/parameters.ts";
+export type { ValueType } from "./ir/program.ts";
+export type { Loaded } from "./ir/types.ts";

@@ -1,14 +1,36 @@
-export { cachingAllocator } from "./allocators/caching.ts";
-export { fallbackAllocator, sizeRoutingAllocator } from "./allocators/choice.ts";
-export { limitAllocator } from "./allocators/limit.ts";
-export { poolAllocator } from "./allocators/pool.ts";
+export {
+  type HostArgument,
+  type HostImage,
+  type HostTensor,
+  type LoweredLaunch,
+  lowerLaunch,
+} from "./api/lower-launch.ts";
+export { registerPlatform } from "./api/registry/registry.ts";
+export { DTYPES, type HostArrayType, hostArrayType } from "./base/dtype.ts";
+export { PIXEL_LAYOUTS, type PixelLayout } from "./base/image-format.ts";
+export * from "./compiler/printer/index.ts";
 export type { KernelFeatures, KernelImpl, Launch, NativeProgram } from "./contract/kernel.ts";
 export type { AllocationRequest, Allocator, Block, BufferImpl, ImageImpl } from "./contract/memory.ts";
 export type { DeviceDescription, DeviceImpl, OpenRequest, Platform } from "./contract/platform.ts";
 export { writeScalar } from "./contract/scalars.ts";
 export type { BackendTypes, BufferRows, EventImpl, ImageCorner, Outcome, StreamImpl } from "./contract/stream.ts";
-export { DTYPES, type HostArrayType, hostArrayType } from "./dtype/dtype.ts";
-export { PIXEL_LAYOUTS, type PixelLayout } from "./image/format.ts";
-export * from "./kernel/for-plugins.ts";
-export * from "./printer/index.ts";
-export { registerPlatform } from "./registry/registry.ts";
+export { type InterpretedImage, type InterpretedLaunch, interpret } from "./ir/interpreter.ts";
+export type {
+  ArraySlot,
+  BinaryOp,
+  ComparisonOp,
+  ImageSlot,
+  IrStatement,
+  IrValue,
+  IrVariable,
+  KernelProgram,
+  KernelSignature,
+  ScalarSlot,
+  UnaryOp,
+  ValueType,
+} from "./ir/program.ts";
+export { forEachStatement, isValue } from "./ir/walk.ts";
+export { cachingAllocator } from "./runtime/allocators/caching.ts";
+export { fallbackAllocator, sizeRoutingAllocator } from "./runtime/allocators/choice.ts";
+export { limitAllocator } from "./runtime/allocators/limit.ts";
+export { poolAllocator } from "./runtime/allocators/pool.ts";

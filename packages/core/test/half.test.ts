@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BFLOAT16, FLOAT16 } from "../src/dtype/half.ts";
+import { BFLOAT16, FLOAT16 } from "../src/base/half.ts";
 
 test("known values", () => {
   expect([0x0001, 0x0400, 0x3c00, 0x7bff, 0xfc00, 0x8000].map(FLOAT16.decode)).toEqual([

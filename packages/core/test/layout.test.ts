@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { forEachOffset, isContiguous, repeatsElements, reshapedStrides, sizeOf } from "../src/tensor/layout.ts";
+import { forEachOffset, isContiguous, repeatsElements, reshapedStrides, sizeOf } from "../src/base/layout.ts";
 
 const layouts = fc
   .array(fc.tuple(fc.integer({ min: 1, max: 4 }), fc.constantFrom(0, 1, 2, 3, 4, 6, 8, 12, 24)), { maxLength: 4 })

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { FailureMarks } from "../src/ordering/marks.ts";
+import { FailureMarks } from "../src/runtime/ordering/marks.ts";
 
 test("marks agree with a record of every byte", () => {
   const range = fc.record({ byteOffset: fc.nat(20), byteLength: fc.nat(10) });

@@ -1,4 +1,4 @@
-import type { ArraySlot, ImageSlot, KernelSignature, ScalarSlot } from "../kernel/ir/program.ts";
+import type { ArraySlot, ImageSlot, KernelSignature, ScalarSlot } from "../ir/program.ts";
 import type { Block } from "./memory.ts";
 import type { BackendTypes } from "./stream.ts";
 

@@ -1,4 +1,4 @@
-import type { ImageDescription } from "../image/format.ts";
+import type { ImageDescription } from "../base/image-format.ts";
 
 /** Where memory lives: on the device, page-locked on the host, or migrating between the two. */
 export type MemoryKind = "device" | "pinned" | "managed";

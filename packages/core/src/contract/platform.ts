@@ -1,7 +1,7 @@
-import type { DType } from "../dtype/dtype.ts";
-import type { HalyardError } from "../errors/error.ts";
-import type { ImageDescription } from "../image/format.ts";
-import type { KernelProgram } from "../kernel/ir/program.ts";
+import type { DType } from "../base/dtype.ts";
+import type { HalyardError } from "../base/error.ts";
+import type { ImageDescription } from "../base/image-format.ts";
+import type { KernelProgram } from "../ir/program.ts";
 import type { KernelFeatures, NativeProgram } from "./kernel.ts";
 import type { AllocationRequest, Allocator, Block, MemoryKind } from "./memory.ts";
 import type { BackendTypes, StreamImpl } from "./stream.ts";

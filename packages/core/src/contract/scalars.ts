@@ -1,4 +1,4 @@
-import type { ValueType } from "../kernel/ir/program.ts";
+import type { ValueType } from "../ir/program.ts";
 
 /** Writes one of `Launch.scalars`, little-endian: 8 bytes for the 64-bit types, and 4 for the rest, bool included. */
 export function writeScalar(view: DataView, byteOffset: number, type: ValueType, value: number | bigint): void {

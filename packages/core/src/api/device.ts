@@ -1,0 +1,179 @@
+import { checkOptions, checkSize } from "../base/checks.ts";
+import type { HalyardError } from "../base/error.ts";
+import type { ImageDescription } from "../base/image-format.ts";
+import type { Allocator } from "../contract/memory.ts";
+import { DeviceContext, type OpenedDevice } from "../runtime/device/context.ts";
+import type { DeviceInfo } from "../runtime/device/info.ts";
+import { allocateImage, wrapImage } from "../runtime/image/create.ts";
+import { type AllocateOptions, allocateOwned, own } from "../runtime/memory/allocate.ts";
+import type { MemoryStats } from "../runtime/memory/device-memory.ts";
+import { DeviceBuffer } from "./buffer.ts";
+import { DeviceEvent } from "./event.ts";
+import { DeviceImage } from "./image.ts";
+import { type Kernel, type KernelParameters, launchableOf } from "./kernel.ts";
+import { promised } from "./promised.ts";
+import { Stream } from "./stream.ts";
+import { CONTEXT, INSPECT, notConstructible, publicClass } from "./unwrap.ts";
+import { adopted, adoptedBlock, releaseOf, type WrapOptions } from "./wrap.ts";
+
+/** An owner that has not been disposed. `stack` needs the option `trackLeaks`. */
+export interface LiveAllocation {
+  byteLength: number;
+  label?: string;
+  stack?: string;
+}
+
+/** An open device, from `openDevice`. It owns whatever is made from it. */
+export class Device implements AsyncDisposable {
+  readonly #context: DeviceContext;
+  readonly #stream: Stream;
+
+  private constructor(opened: OpenedDevice) {
+    if (opened?.impl === undefined) throw notConstructible("Device", "openDevice");
+    this.#context = new DeviceContext(this, opened);
+    this.#stream = Stream.of(this.#context.queue);
+  }
+
+  /** @internal */
+  static of(opened: OpenedDevice): Device {
+    return new Device(opened);
+  }
+
+  /** Such as "cpu:0". */
+  get name(): string {
+    return this.#context.name;
+  }
+
+  get info(): DeviceInfo {
+    return this.#context.info;
+  }
+
+  /** The default stream. It lasts as long as the device. */
+  get stream(): Stream {
+    return this.#stream;
+  }
+
+  /** Serves "device" memory. Build on it to give single buffers another allocator. */
+  get allocator(): Allocator {
+    return this.#context.memory.allocator;
+  }
+
+  /** The platform's own object, such as a GPUDevice. */
+  get native(): unknown {
+    return this.#context.impl.native;
+  }
+
+  /** Resolves on a real loss, never on close. */
+  get lost(): Promise<HalyardError> {
+    return this.#context.lost;
+  }
+
+  /** A buffer whose contents are unspecified. */
+  allocate(byteLength: number, options?: AllocateOptions): DeviceBuffer {
+    const view = allocateOwned(
+      this.#context,
+      checkSize(byteLength, "byteLength"),
+      checkOptions(options),
+      this.allocate,
+    );
+    return DeviceBuffer.of(view, view.lease);
+  }
+
+  /** An image whose contents are unspecified. */
+  createImage(description: ImageDescription): DeviceImage {
+    const image = allocateImage(this.#context, description, this.createImage);
+    return DeviceImage.of(image, image.view.lease);
+  }
+
+  createStream(): Stream {
+    const context = this.#context;
+    context.checkOpen();
+    return Stream.of(context.openQueue(context.newStream()), () => {});
+  }
+
+  /** cpu: an ArrayBufferView. webgpu: a GPUBuffer. cuda: a device pointer (bigint), with `byteLength`. */
+  wrapBuffer(native: unknown, options?: WrapOptions & { byteLength?: number }): DeviceBuffer {
+    const context = this.#context;
+    const release = releaseOf(context, options);
+    const view = own(context.memory.adopt(adoptedBlock(context, native, options?.byteLength), release));
+    return DeviceBuffer.of(view, view.lease);
+  }
+
+  /** Takes what `image.native` gives: a texture, or a `PitchedImage` on a platform that has no image objects. */
+  wrapImage(native: unknown, options?: WrapOptions): DeviceImage {
+    const image = wrapImage(this.#context, native, releaseOf(this.#context, options));
+    return DeviceImage.of(image, image.view.lease);
+  }
+
+  wrapStream(native: unknown, options?: WrapOptions): Stream {
+    const context = this.#context;
+    const release = releaseOf(context, options);
+    return Stream.of(context.openQueue(adopted(context, "stream", () => context.impl.wrapStream?.(native))), release);
+  }
+
+  /** The caller has already recorded the event. */
+  wrapEvent(native: unknown, options?: WrapOptions): DeviceEvent {
+    const context = this.#context;
+    const release = releaseOf(context, options);
+    return DeviceEvent.wrap(
+      context,
+      adopted(context, "event", () => context.impl.wrapEvent?.(native)),
+      release,
+    );
+  }
+
+  /** Compiles ahead of the first launch, for contiguous arguments. Rejects with COMPILE_FAILED. */
+  prepare(kernel: Kernel<KernelParameters>): Promise<{ native: unknown }> {
+    return promised(() => {
+      this.#context.checkOpen();
+      return this.#context.kernels.prepare(launchableOf(kernel)).then((compiled) => ({ native: compiled?.native }));
+    });
+  }
+
+  /** Synchronizes every stream. It also reports the failures that disposed streams left behind. */
+  synchronize(): Promise<void> {
+    return promised(() => {
+      this.#context.checkOpen();
+      return this.#context.synchronize();
+    });
+  }
+
+  memoryStats(): MemoryStats {
+    return this.#context.memory.stats();
+  }
+
+  liveAllocations(): LiveAllocation[] {
+    return this.#context.memory.live().map(({ byteLength, label, stack }) => ({
+      byteLength,
+      ...(label !== undefined && { label }),
+      ...(stack !== undefined && { stack }),
+    }));
+  }
+
+  /** Hands idle cached memory back to the backend. */
+  trim(): void {
+    this.#context.checkOpen();
+    this.#context.poll();
+    this.#context.memory.trim();
+  }
+
+  /** Finishes queued work, then frees everything. Never rejects; calling it again is harmless. */
+  close(): Promise<void> {
+    return this.#context.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** @internal */
+  get [CONTEXT](): DeviceContext {
+    return this.#context;
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    return `Device(${this.name}, ${this.info.description})`;
+  }
+}
+publicClass(Device, "Device");

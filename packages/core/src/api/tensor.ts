@@ -1,0 +1,352 @@
+import { checkOptions, invalid, show } from "../base/checks.ts";
+import { checkDType, DTYPE_TRAITS, type DType, type HostArrays } from "../base/dtype.ts";
+import { elementsOf } from "../base/elements.ts";
+import { HalyardError } from "../base/error.ts";
+import { repeatsElements, sizeOf } from "../base/layout.ts";
+import type { DeviceContext, DeviceQueue } from "../runtime/device/context.ts";
+import { type AllocateOptions, allocateOwned, checkBufferLimit, type Entry } from "../runtime/memory/allocate.ts";
+import { hostBytes } from "../runtime/memory/host.ts";
+import type { Ownership } from "../runtime/memory/lease.ts";
+import { fillBytes, writeBytes } from "../runtime/memory/transfers.ts";
+import { checkLive } from "../runtime/memory/view.ts";
+import { assign } from "../runtime/tensor/assign.ts";
+import {
+  bytesOfArray,
+  checkCount,
+  checkNestable,
+  dtypeOfArray,
+  type NestedArray,
+  nested,
+  packNested,
+  shapeOfNested,
+} from "../runtime/tensor/host-data.ts";
+import { packedByteLength, type TensorView, tensorView } from "../runtime/tensor/tensor-view.ts";
+import { copyTensor, fillTensor, readTensor, writeTensor } from "../runtime/tensor/transfers.ts";
+import { broadcast, checkShape, permuted, reshaped, sliced, viewOfBuffer } from "../runtime/tensor/views.ts";
+import { DeviceBuffer } from "./buffer.ts";
+import type { Device } from "./device.ts";
+import { promised } from "./promised.ts";
+import type { OnStream } from "./stream.ts";
+import {
+  chosenQueue,
+  contextOf,
+  INSPECT,
+  notConstructible,
+  publicClass,
+  queueOf,
+  TENSOR,
+  tensorOf,
+  viewOf,
+} from "./unwrap.ts";
+
+/** Where and how to make a tensor. */
+export interface TensorOptions<D extends DType> extends AllocateOptions {
+  device: Device;
+  /** Default: the typed array's, else "float32". */
+  dtype?: D;
+}
+
+/** The dtype that a typed array has by default. */
+export type DTypeOf<A> = A extends { readonly [Symbol.toStringTag]: "Float16Array" }
+  ? "float16"
+  : A extends Uint8ClampedArray
+    ? "uint8"
+    : { [D in Exclude<DType, "bool" | "float16" | "bfloat16">]: A extends HostArrays[D] ? D : never }[Exclude<
+        DType,
+        "bool" | "float16" | "bfloat16"
+      >];
+
+type FromOptions<D extends DType> = TensorOptions<D> & { shape?: readonly number[] };
+
+/** A typed, strided view of a buffer, of rank 0 to 8. One that allocates owns its memory; any other borrows it. */
+export class Tensor<D extends DType = DType> implements Disposable {
+  readonly #tensor: TensorView;
+  readonly #ownership: Ownership | undefined;
+  // Frozen copies for users, made on demand. Frozen arrays would slow the launches that read the originals.
+  #shape: readonly number[] | undefined;
+  #strides: readonly number[] | undefined;
+
+  private constructor(tensor: TensorView, ownership?: Ownership) {
+    if (tensor?.view === undefined) throw notConstructible("Tensor", "Tensor.from, Tensor.zeros or Tensor.empty");
+    this.#tensor = tensor;
+    this.#ownership = ownership;
+  }
+
+  /** A tensor whose contents are unspecified. */
+  static empty<D extends DType = "float32">(shape: readonly number[], options: TensorOptions<D>): Tensor<NoInfer<D>> {
+    const { device, dtype = "float32" } = checkOptions(options);
+    return Tensor.#create(
+      contextOf(device, "options.device"),
+      checkDType(dtype),
+      checkShape(shape),
+      options,
+      Tensor.empty,
+    );
+  }
+
+  static zeros<D extends DType = "float32">(shape: readonly number[], options: TensorOptions<D>): Tensor<NoInfer<D>> {
+    const { device, dtype = "float32" } = checkOptions(options);
+    const context = contextOf(device, "options.device");
+    return Tensor.#create(context, checkDType(dtype), checkShape(shape), options, Tensor.zeros, ({ view }) =>
+      fillBytes(chosenQueue(context, options), view, new Uint8Array(1)),
+    );
+  }
+
+  /**
+   * A typed array is taken as it is, and must be the dtype's host array (or a Float16Array, or a Uint8ClampedArray).
+   * Nested JavaScript values give the shape and are converted: floats round, and an integer must fit exactly.
+   */
+  static from<A extends HostArrays[DType] | Uint8ClampedArray | { readonly [Symbol.toStringTag]: "Float16Array" }>(
+    data: A,
+    options: Omit<FromOptions<DType>, "dtype"> & { dtype?: undefined },
+  ): Tensor<DTypeOf<A>>;
+  static from<D extends DType = "float32">(data: NestedArray, options: FromOptions<D>): Tensor<NoInfer<D>>;
+  static from<D extends DType = DType>(
+    data: ArrayBufferView | NestedArray,
+    options: FromOptions<D>,
+  ): Tensor<NoInfer<D>>;
+  static from(data: unknown, options: FromOptions<DType>): Tensor {
+    const typed = ArrayBuffer.isView(data);
+    const { device, dtype = typed ? dtypeOfArray(data) : "float32", shape: givenShape } = checkOptions(options);
+    const context = contextOf(device, "options.device");
+    checkDType(dtype);
+    let shape = givenShape === undefined ? undefined : checkShape(givenShape);
+    let bytes: Uint8Array;
+    if (typed) {
+      bytes = bytesOfArray(data, "data", dtype, shape);
+      shape ??= [bytes.length / DTYPE_TRAITS[dtype].bytes];
+    } else {
+      if (typeof data === "object" && !Array.isArray(data))
+        throw invalid("data", "a typed array or nested arrays", data);
+      const nesting = shapeOfNested(data);
+      shape ??= nesting;
+      checkCount(sizeOf(nesting), "data", shape);
+      checkBufferLimit(context, packedByteLength({ dtype, shape }));
+      bytes = packNested(data, "data", dtype, nesting);
+    }
+    return Tensor.#create(context, dtype, shape, options, Tensor.from, ({ view }) =>
+      writeBytes(chosenQueue(context, options), view, bytes, !typed),
+    );
+  }
+
+  /** A view. Strides count elements. The buffer must start on a multiple of the element's size. */
+  static fromBuffer<D extends DType>(
+    buffer: DeviceBuffer,
+    layout: { dtype: D; shape: readonly number[]; strides?: readonly number[] },
+  ): Tensor<D> {
+    return new Tensor(viewOfBuffer(viewOf(buffer, "buffer"), layout));
+  }
+
+  static #create<D extends DType>(
+    context: DeviceContext,
+    dtype: DType,
+    shape: readonly number[],
+    options: AllocateOptions,
+    entry: Entry,
+    initialize?: (tensor: TensorView) => void,
+  ): Tensor<D> {
+    const owned = allocateOwned(context, packedByteLength({ dtype, shape }), options, entry);
+    const tensor = tensorView(owned, dtype, shape);
+    try {
+      initialize?.(tensor);
+    } catch (error) {
+      owned.lease.end();
+      throw error;
+    }
+    return new Tensor(tensor, owned.lease);
+  }
+
+  get device(): Device {
+    return this.#tensor.view.allocation.context.device;
+  }
+
+  get dtype(): D {
+    return this.#tensor.dtype as D;
+  }
+
+  get shape(): readonly number[] {
+    this.#shape ??= Object.freeze([...this.#tensor.shape]);
+    return this.#shape;
+  }
+
+  /** In elements, and never negative. */
+  get strides(): readonly number[] {
+    this.#strides ??= Object.freeze([...this.#tensor.strides]);
+    return this.#strides;
+  }
+
+  /** The number of elements. */
+  get size(): number {
+    return this.#tensor.size;
+  }
+
+  /** Whether the elements lie in row-major order with no gaps. */
+  get isContiguous(): boolean {
+    return this.#tensor.contiguous;
+  }
+
+  /** A view from the first element to the last. */
+  get buffer(): DeviceBuffer {
+    return DeviceBuffer.of(this.#tensor.view);
+  }
+
+  /** A view. One size may be -1. Never copies: throws where no view can have the shape. */
+  reshape(shape: readonly number[]): Tensor<D> {
+    return new Tensor(reshaped(this.#live(), shape));
+  }
+
+  /** A view whose axis `i` is this tensor's axis `axes[i]`. */
+  permute(axes: readonly number[]): Tensor<D> {
+    return new Tensor(permuted(this.#live(), axes));
+  }
+
+  /** A view, as NumPy's `start:end:step` on one axis: negative positions count from the end, and ranges are clipped. */
+  slice(axis: number, start: number, end?: number, step?: number): Tensor<D> {
+    return new Tensor(sliced(this.#live(), axis, start, end, step));
+  }
+
+  /** A view that repeats elements, by NumPy's rule. It cannot be written. */
+  broadcastTo(shape: readonly number[]): Tensor<D> {
+    return new Tensor(broadcast(this.#live(), shape));
+  }
+
+  /** For reading: a view if already contiguous, else a clone. `using` is right for both. */
+  contiguous(options?: OnStream): Tensor<D> {
+    this.#queue(options);
+    return this.isContiguous ? new Tensor(this.#tensor) : this.#converted(this.dtype, options, this.contiguous);
+  }
+
+  /** A new contiguous owner. */
+  clone(options?: OnStream): Tensor<D> {
+    return this.#converted(this.dtype, options, this.clone);
+  }
+
+  /** A new contiguous owner on `device`. The stream may be any device's; the default is that of `device`. */
+  to(device: Device, options?: OnStream): Tensor<D> {
+    const source = this.#live();
+    const context = contextOf(device, "device");
+    const queue = anyQueue(context, options);
+    const stream = queue.owner === context ? options?.stream : undefined;
+    return Tensor.#create(context, source.dtype, source.shape, { stream }, this.to, (copy) =>
+      copyTensor(queue, source, copy),
+    );
+  }
+
+  /** A new contiguous owner. Values convert as in NumPy, rounded once; a float saturates to an integer, NaN to 0. */
+  astype<T extends DType>(dtype: T, options?: OnStream): Tensor<T> {
+    return this.#converted(checkDType(dtype), options, this.astype);
+  }
+
+  fill(value: number | bigint | boolean, options?: OnStream): this {
+    fillTensor(this.#queue(options), this.#writable(), packNested(value, "value", this.dtype, []));
+    return this;
+  }
+
+  /** The same shape and dtype; any strides, any device, overlap allowed. */
+  copyFrom(source: Tensor<D>, options?: OnStream): this {
+    const to = this.#writable();
+    const from = tensorOf(source, "source");
+    if (
+      from.dtype !== to.dtype ||
+      from.shape.length !== to.shape.length ||
+      from.shape.some((size, axis) => size !== to.shape[axis])
+    ) {
+      throw new HalyardError(
+        "INVALID_ARGUMENT",
+        `cannot copy ${from.dtype} ${show(from.shape)} to ${to.dtype} ${show(to.shape)}; see astype and broadcastTo`,
+      );
+    }
+    copyTensor(anyQueue(to.view.allocation.context, options), from, to);
+    return this;
+  }
+
+  /** Row-major host data, whatever the strides. The caller may change `data` as soon as this returns. */
+  write(data: HostArrays[D] | (D extends "uint8" ? Uint8ClampedArray : never), options?: OnStream): this {
+    writeTensor(this.#queue(options), this.#writable(), bytesOfArray(data, "data", this.dtype, this.#tensor.shape));
+    return this;
+  }
+
+  /** Row-major host data, whatever the strides. Leave `into` alone until the promise settles. */
+  read(options?: OnStream & { into?: undefined }): Promise<HostArrays[D] & { readonly buffer: ArrayBuffer }>;
+  read(options?: OnStream & { into?: HostArrays[D] }): Promise<HostArrays[D]>;
+  read(options?: OnStream & { into?: HostArrays[D] }): Promise<HostArrays[D]> {
+    return promised(() => {
+      const queue = this.#queue(options);
+      const tensor = this.#tensor;
+      const into = options?.into;
+      const bytes =
+        into === undefined
+          ? hostBytes(packedByteLength(tensor))
+          : bytesOfArray(into, "into", tensor.dtype, tensor.shape);
+      return readTensor(queue, tensor, bytes).then(() => into ?? (elementsOf(tensor.dtype, bytes) as HostArrays[D]));
+    });
+  }
+
+  /** Nested JavaScript values, with float16 and bfloat16 decoded. It takes tensors of up to 2^25 elements. */
+  toArray(options?: OnStream): Promise<NestedArray> {
+    return promised(() => {
+      const queue = this.#queue(options);
+      const { dtype, shape } = this.#tensor;
+      checkNestable(shape);
+      const bytes = hostBytes(packedByteLength(this.#tensor));
+      return readTensor(queue, this.#tensor, bytes).then(() => nested(elementsOf(dtype, bytes), dtype, shape));
+    });
+  }
+
+  /** Frees an owner's memory once pending work is over, and returns at once. On a view it does nothing. */
+  dispose(): void {
+    this.#ownership?.end();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** Such as `Tensor(float32 [2, 3], cpu:0)`. The values are on the device, and need `toArray`. */
+  toString(): string {
+    const { view, dtype, shape, strides, contiguous } = this.#tensor;
+    const layout = contiguous ? "" : `, strides ${show(strides)}`;
+    const state = view.lease?.ending === undefined ? "" : ", disposed";
+    return `Tensor(${dtype} ${show(shape)}${layout}, ${this.device.name}${state})`;
+  }
+
+  /** @internal */
+  get [TENSOR](): TensorView {
+    return this.#tensor;
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    return this.toString();
+  }
+
+  #live(): TensorView {
+    checkLive(this.#tensor.view, "the tensor");
+    return this.#tensor;
+  }
+
+  #writable(): TensorView {
+    const tensor = this.#live();
+    if (tensor.contiguous || !repeatsElements(tensor)) return tensor;
+    throw new HalyardError("INVALID_ARGUMENT", `cannot write to ${this}, which repeats elements; clone it first`);
+  }
+
+  #queue(options: OnStream | undefined): DeviceQueue {
+    return chosenQueue(this.#live().view.allocation.context, options);
+  }
+
+  #converted<T extends DType>(dtype: T, options: OnStream | undefined, entry: Entry): Tensor<T> {
+    const queue = this.#queue(options);
+    const source = this.#tensor;
+    return Tensor.#create(queue.owner, dtype, source.shape, { stream: options?.stream }, entry, (copy) =>
+      assign(queue, source, copy),
+    );
+  }
+}
+publicClass(Tensor, "Tensor");
+
+/** As `chosenQueue`, for a copy between devices, which any device's stream may carry. */
+function anyQueue(context: DeviceContext, options: OnStream | undefined): DeviceQueue {
+  const { stream } = checkOptions(options);
+  return stream === undefined ? context.queue : queueOf(stream);
+}

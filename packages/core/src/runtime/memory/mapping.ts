@@ -1,0 +1,69 @@
+import { checkChoice } from "../../base/checks.ts";
+import type { DeviceQueue } from "../device/context.ts";
+import type { AccessMode, ByteRange } from "../ordering/work.ts";
+import { hostBytes } from "./host.ts";
+import { checkLive, hostViewOf, isHostVisible, type View } from "./view.ts";
+
+/** "write" promises to set every byte, so the old contents need not be fetched. */
+export type MapMode = "read" | "write" | "read-write";
+
+/**
+ * Zero-copy where the memory is host-visible, staged elsewhere. `bytes` may be shared memory and is valid until
+ * `unmap()`. A mapping keeps its block, also past its buffer's disposal.
+ */
+export interface Mapping extends Disposable {
+  readonly bytes: Uint8Array;
+  /** Makes what was written visible to later commands. Calling it again is harmless. */
+  unmap(): void;
+}
+
+/** How to map memory that the host cannot address. */
+export interface Staging {
+  readonly byteLength: number;
+  read(queue: DeviceQueue, into: Uint8Array): Promise<unknown>;
+  write(queue: DeviceQueue, data: Uint8Array): void;
+}
+
+const ACCESS_MODES: Record<MapMode, AccessMode> = { read: "read", write: "overwrite", "read-write": "update" };
+
+export function checkMapMode(mode: unknown): MapMode {
+  return checkChoice(mode, Object.keys(ACCESS_MODES) as MapMode[], "mode");
+}
+
+/** Throws at once for a bad argument. */
+export function mapView(view: View, name: string, mode: MapMode, staging: Staging): Promise<Mapping> {
+  const { allocation } = checkLive(view, name);
+  const { context } = allocation;
+  checkMapMode(mode);
+  allocation.admit(view);
+  allocation.bind();
+  const staged = isHostVisible(view) && view.byteLength > 0 ? undefined : hostBytes(staging.byteLength);
+  // The caller gets a failure from this promise, so it goes in no stream's log.
+  const ready = context.aside({ failure: undefined }, (queue) => {
+    if (staged !== undefined) return mode === "write" ? undefined : staging.read(queue, staged);
+    return queue.complete({ accesses: [{ range: view, mode: ACCESS_MODES[mode] }], run() {} });
+  });
+
+  const range: ByteRange = { byteOffset: view.byteOffset, byteLength: view.byteLength };
+  allocation.mappings = (allocation.mappings ?? new Set()).add(range);
+  const end = (written: Uint8Array | undefined): void => {
+    if (!allocation.mappings?.delete(range)) return;
+    if (allocation.mappings.size === 0) allocation.mappings = undefined;
+    try {
+      if (written !== undefined && context.isOpen) context.aside(context.log, (queue) => staging.write(queue, written));
+    } finally {
+      if (allocation.disposed) allocation.dispose();
+    }
+  };
+
+  const unmap = (): void => end(mode === "read" ? undefined : staged);
+  return Promise.resolve(ready)
+    .then(() => {
+      context.checkOpen();
+      return { bytes: staged ?? (hostViewOf(view) as Uint8Array), unmap, [Symbol.dispose]: unmap };
+    })
+    .catch((error) => {
+      end(undefined);
+      throw error;
+    });
+}
