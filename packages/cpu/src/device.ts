@@ -22,12 +22,15 @@ import { type CpuKernel, CpuStream, type CpuTypes, type StreamContext } from "./
 export class CpuDevice implements DeviceImpl<CpuTypes> {
   readonly description: DeviceDescription;
   readonly kernelFeatures = KERNEL_FEATURES;
+  /** A kernel is told which of this many threads runs it. */
+  readonly concurrency: number;
   readonly #context: StreamContext;
 
   constructor(host: Host, description: DeviceDescription, threads: number, onLost: (error: HalyardError) => void) {
     const memory = new DeviceMemory(host);
     const pool = new Pool(host, memory, threads, onLost);
     this.description = description;
+    this.concurrency = pool.concurrency;
     this.#context = {
       host,
       memory,

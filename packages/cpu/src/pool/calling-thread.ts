@@ -1,5 +1,5 @@
 import { type Host, SLICE_MILLISECONDS } from "../host/host.ts";
-import type { Run } from "../routines/code.ts";
+import { CALLING_THREAD_INDEX, type Run } from "../routines/code.ts";
 import type { Routine } from "../routines/routine.ts";
 import type { Board, Claimant } from "./board.ts";
 import { now } from "./clock.ts";
@@ -40,6 +40,7 @@ export class CallingThread implements Crew {
     this.#listener = listener;
     this.#executor = new Executor(board, {
       threads,
+      threadIndex: CALLING_THREAD_INDEX,
       keepsBrief,
       isCurrent: () => true,
       runnerOf: (id) => this.#runners.get(id) as Run,

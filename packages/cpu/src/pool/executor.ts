@@ -12,6 +12,7 @@ export const SPIN_MILLISECONDS = 0.06;
 
 /** What an executor needs from its thread. */
 export interface ExecutorThread extends Claimant {
+  readonly threadIndex: number;
   /** Whether it has every routine that has been posted. */
   isCurrent(): boolean;
   /** The routine, ready for all of the device's memory. */
@@ -57,7 +58,7 @@ export class Executor {
   #run(lane: number, { routine, argumentsAddress, firstUnit, units }: Claim): void {
     const start = now();
     try {
-      this.#thread.runnerOf(routine)(argumentsAddress, firstUnit, firstUnit + units);
+      this.#thread.runnerOf(routine)(argumentsAddress, firstUnit, firstUnit + units, this.#thread.threadIndex);
     } catch (error) {
       this.#wantedUnits[lane] = Infinity;
       this.#thread.report({ kind: "failure", lane, units, error });

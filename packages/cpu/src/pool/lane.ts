@@ -52,7 +52,7 @@ export class Lane {
     const { routine, launch } = job;
     const argumentsAddress = ringAddress(this.index) + this.#ringOffset;
     const { units, cost } = routine.writeArguments(this.#memory.data, argumentsAddress, launch);
-    const leastChunk = Math.max(1, Math.ceil(units * Math.min(LEAST_CHUNK_NANOSECONDS / cost, 1)));
+    const leastChunk = Math.max(1, Math.floor(units * Math.min(LEAST_CHUNK_NANOSECONDS / cost, 1)));
     const briefChunk = Math.ceil(units * Math.min(BRIEF_CHUNK_NANOSECONDS / cost, 1));
     const posting = { routine: routineId, argumentsAddress, units, leastChunk, briefChunk };
     this.#board.post(this.index, this.#posted++ % LANE_JOBS, posting);

@@ -9,6 +9,7 @@ export type ToWorker = { readonly posts: number } & (
       readonly memory: WebAssembly.Memory;
       readonly board: ArrayBufferLike;
       readonly threads: number;
+      readonly threadIndex: number;
       /** Whether it works only while the calling thread cannot. */
       readonly isReserve: boolean;
       readonly codes: Map<number, RoutineCode>;

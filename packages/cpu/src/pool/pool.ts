@@ -2,6 +2,7 @@ import { HalyardError } from "@halyard/core";
 import { type Host, SLICE_MILLISECONDS, type ThreadListener } from "../host/host.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
 import { INLINE_ARGUMENTS, LANES } from "../memory/layout.ts";
+import { CALLING_THREAD_INDEX } from "../routines/code.ts";
 import type { Routine } from "../routines/routine.ts";
 import { BOARD_BYTES, Board } from "./board.ts";
 import { CallingThread } from "./calling-thread.ts";
@@ -26,6 +27,8 @@ export interface PoolClient {
 
 /** Runs a device's jobs: small ones at once, and the rest through lanes, on its crew. */
 export class Pool implements ThreadListener {
+  /** How many threads may be in a routine at once: the workers, and the calling thread, which runs small jobs. */
+  readonly concurrency: number;
   readonly #host: Host;
   readonly #memory: DeviceMemory;
   readonly #board: Board;
@@ -42,6 +45,7 @@ export class Pool implements ThreadListener {
 
   constructor(host: Host, memory: DeviceMemory, threads: number, onLost: (error: HalyardError) => void) {
     const board = new Board(memory.shared ? new SharedArrayBuffer(BOARD_BYTES) : new ArrayBuffer(BOARD_BYTES));
+    this.concurrency = memory.shared ? threads + 1 : 1;
     this.#host = host;
     this.#memory = memory;
     this.#board = board;
@@ -151,7 +155,7 @@ export class Pool implements ThreadListener {
 
   #runInline(job: Job, units: number): void {
     try {
-      job.routine.run(INLINE_ARGUMENTS, 0, units);
+      job.routine.run(INLINE_ARGUMENTS, 0, units, CALLING_THREAD_INDEX);
     } catch (error) {
       this.#fail(job, error);
     }

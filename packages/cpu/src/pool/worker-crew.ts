@@ -126,16 +126,25 @@ export class WorkerCrew implements Crew {
       },
       onEnd: (what, cause) => this.#listener.deref()?.onEnd(what, cause),
     });
-    const count = this.#workers.push(worker);
-    if (count === 1) {
+    const threadIndex = this.#workers.push(worker);
+    if (threadIndex === 1) {
       worker.keepAlive?.(this.#workingFor !== undefined);
       const listener = this.#listener.deref();
       if (listener !== undefined) orphans.register(listener, this);
       else void this.stop();
     }
-    const isReserve = this.#hasReserve && count === threads;
+    const isReserve = this.#hasReserve && threadIndex === threads;
     const codes = this.#codes;
-    worker.post({ kind: "start", memory, board: board.buffer, threads, isReserve, codes, posts: board.posts });
+    worker.post({
+      kind: "start",
+      memory,
+      board: board.buffer,
+      threads,
+      threadIndex,
+      isReserve,
+      codes,
+      posts: board.posts,
+    });
   }
 
   #broadcast(message: ToWorker): void {

@@ -10,6 +10,7 @@ type Post = (message: FromWorker) => void;
 
 class PoolWorker implements ExecutorThread {
   readonly threads: number;
+  readonly threadIndex: number;
   readonly keepsBrief = false;
   readonly #isReserve: boolean;
   readonly #post: Post;
@@ -21,8 +22,9 @@ class PoolWorker implements ExecutorThread {
   #posts = 0;
   #growths = 0;
 
-  constructor({ board, memory, threads, isReserve, codes }: ToWorker & { kind: "start" }, post: Post) {
+  constructor({ board, memory, threads, threadIndex, isReserve, codes }: ToWorker & { kind: "start" }, post: Post) {
     this.threads = threads;
+    this.threadIndex = threadIndex;
     this.#isReserve = isReserve;
     this.#post = post;
     this.#board = new Board(board);
