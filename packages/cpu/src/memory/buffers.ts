@@ -1,7 +1,7 @@
+import type { Span } from "@halyard/bytes";
 import { HalyardError } from "@halyard/core";
 import type { Block, BufferImpl } from "@halyard/core/plugin";
 import type { DeviceMemory } from "./device-memory.ts";
-import type { Span } from "./heap.ts";
 
 /** Memory that a cpu device can use. */
 export interface CpuBuffer extends BufferImpl {

@@ -1,12 +1,14 @@
+import { RangeAllocator, type Span } from "@halyard/bytes";
 import { HalyardError } from "@halyard/core";
 import { compileBulkOperation } from "../compiler/compile.ts";
 import { MAX_PAGES } from "../compiler/wasm-kernel.ts";
 import type { Host } from "../host/host.ts";
 import { type BulkModules, type BulkOperations, bulkOperations } from "./bulk.ts";
-import { Heap, type Span } from "./heap.ts";
 import { HEAP_BYTES, HEAP_START, OVERREAD_BYTES, PAGE_BYTES, RELAY, RELAY_BYTES } from "./layout.ts";
 import { MemoryView } from "./memory-view.ts";
 
+/** Every allocation starts on a cache line, so that threads that write two of them never share one. */
+const CACHE_LINE_BYTES = 64;
 /** Up to this length, even the slow path of `set` is quicker than setting up a better one. */
 const SHORT_COPY_BYTES = 256;
 /** On shared memory, `set` moves whole words only between arrays that are equally far from a word's start. */
@@ -27,7 +29,7 @@ export class DeviceMemory extends MemoryView {
   readonly bulkModules: BulkModules;
   /** Called after the memory has grown. */
   onGrowth: (() => void) | undefined;
-  readonly #heap = new Heap({ start: HEAP_START, end: HEAP_START + HEAP_BYTES });
+  readonly #heap = new RangeAllocator(CACHE_LINE_BYTES);
   readonly #bulk: BulkOperations;
   readonly #copyBytes: Host["copyBytes"];
 
@@ -35,6 +37,7 @@ export class DeviceMemory extends MemoryView {
     const shared = host.canShareMemory();
     super(createMemory(shared));
     this.shared = shared;
+    this.#heap.free({ start: HEAP_START, end: HEAP_START + HEAP_BYTES });
     this.bulkModules = {
       copy: new WebAssembly.Module(compileBulkOperation("memory.copy", { shared })),
       fill: new WebAssembly.Module(compileBulkOperation("memory.fill", { shared })),

@@ -1,41 +1,39 @@
+import { RangeAllocator, roundUp, type Span } from "@halyard/bytes";
 import { checkOptions, checkSize } from "../../base/checks.ts";
 import { hasCode } from "../../base/error.ts";
 import type { Allocator, Block } from "../../contract/memory.ts";
 import { checkAllocator } from "./checks.ts";
-import { DEFAULT_ALIGNMENT, roundUp } from "./size-class.ts";
+import { DEFAULT_ALIGNMENT } from "./size-class.ts";
 
 const DEFAULT_SEGMENT_BYTES = 32 * 2 ** 20;
 
-/** A stretch of a segment. The stretches of one segment form a list, in which no two free ones are neighbours. */
-interface Stretch {
-  readonly segment: Block;
-  readonly start: number;
-  byteLength: number;
-  previous: Stretch | undefined;
-  next: Stretch | undefined;
-}
-
+/**
+ * Segments lie in unrelated allocations, so the pool numbers them, and lays them out by number in an address space of
+ * its own. A gap follows each, which keeps the free ranges of two segments from being merged.
+ */
 class PoolAllocator implements Allocator {
   readonly name: string;
   readonly #upstream: Allocator;
   readonly #segmentBytes: number;
-  /** A block without a stretch is upstream's own. */
-  readonly #used = new Map<Block, Stretch | undefined>();
-  /** Bin n holds the free stretches of 2^n bytes up to twice that. */
-  readonly #bins = Array.from({ length: 54 }, () => new Set<Stretch>());
+  readonly #segmentPitch: number;
+  readonly #ranges = new RangeAllocator(DEFAULT_ALIGNMENT);
+  readonly #segments = new Map<number, Block>();
+  /** The numbers of segments that went back upstream. */
+  readonly #spareNumbers: number[] = [];
+  /** A block without a span is upstream's own. */
+  readonly #used = new Map<Block, Span | undefined>();
 
   constructor(upstream: Allocator, segmentBytes: number) {
     this.name = `pool(${upstream.name})`;
     this.#upstream = upstream;
     this.#segmentBytes = segmentBytes;
+    this.#segmentPitch = segmentBytes + DEFAULT_ALIGNMENT;
   }
 
   allocate(byteLength: number, alignment: number): Block {
-    const rounded = roundUp(byteLength, DEFAULT_ALIGNMENT);
-    const pooled = alignment <= DEFAULT_ALIGNMENT && rounded <= this.#segmentBytes;
+    const pooled = alignment <= DEFAULT_ALIGNMENT && byteLength <= this.#segmentBytes;
     try {
-      if (!pooled) return this.#passThrough(byteLength, alignment);
-      return this.#carve(this.#takeFree(rounded) ?? this.#newSegment(), rounded);
+      return pooled ? this.#carve(byteLength) : this.#passThrough(byteLength, alignment);
     } catch (error) {
       if (!hasCode(error, "OUT_OF_MEMORY")) throw error;
     }
@@ -44,16 +42,10 @@ class PoolAllocator implements Allocator {
   }
 
   deallocate(block: Block): void {
-    let stretch = this.#used.get(block);
+    const span = this.#used.get(block);
     if (!this.#used.delete(block)) return;
-    if (stretch === undefined) {
-      this.#upstream.deallocate(block);
-      return;
-    }
-    const { previous, next } = stretch;
-    if (next !== undefined && this.#binOf(next).delete(next)) absorb(stretch, next);
-    if (previous !== undefined && this.#binOf(previous).delete(previous)) stretch = absorb(previous, stretch);
-    this.#binOf(stretch).add(stretch);
+    if (span === undefined) this.#upstream.deallocate(block);
+    else this.#ranges.free(span);
   }
 
   owns(block: Block): boolean {
@@ -61,12 +53,11 @@ class PoolAllocator implements Allocator {
   }
 
   trim(): void {
-    for (const bin of this.#bins) {
-      for (const stretch of bin) {
-        if (stretch.previous !== undefined || stretch.next !== undefined) continue;
-        bin.delete(stretch);
-        this.#upstream.deallocate(stretch.segment);
-      }
+    for (const [number, segment] of this.#segments) {
+      if (!this.#ranges.withdraw(this.#spanOfSegment(number))) continue;
+      this.#segments.delete(number);
+      this.#spareNumbers.push(number);
+      this.#upstream.deallocate(segment);
     }
     this.#upstream.trim();
   }
@@ -77,45 +68,30 @@ class PoolAllocator implements Allocator {
     return block;
   }
 
-  #binOf({ byteLength }: Stretch): Set<Stretch> {
-    return this.#bins[Math.floor(Math.log2(byteLength))] as Set<Stretch>;
-  }
-
-  #takeFree(byteLength: number): Stretch | undefined {
-    for (const bin of this.#bins.slice(Math.floor(Math.log2(byteLength)))) {
-      for (const stretch of bin) {
-        if (stretch.byteLength >= byteLength && bin.delete(stretch)) return stretch;
-      }
+  #carve(byteLength: number): Block {
+    let span = this.#ranges.allocate(byteLength, DEFAULT_ALIGNMENT);
+    if (span === undefined) {
+      this.#addSegment();
+      span = this.#ranges.allocate(byteLength, DEFAULT_ALIGNMENT) as Span;
     }
-    return undefined;
-  }
-
-  #newSegment(): Stretch {
-    const segment = this.#upstream.allocate(this.#segmentBytes, DEFAULT_ALIGNMENT);
-    return { segment, start: 0, byteLength: this.#segmentBytes, previous: undefined, next: undefined };
-  }
-
-  #carve(stretch: Stretch, byteLength: number): Block {
-    const { segment, start, next } = stretch;
-    if (stretch.byteLength > byteLength) {
-      const left = stretch.byteLength - byteLength;
-      const rest = { segment, start: start + byteLength, byteLength: left, previous: stretch, next };
-      if (next !== undefined) next.previous = rest;
-      stretch.next = rest;
-      stretch.byteLength = byteLength;
-      this.#binOf(rest).add(rest);
-    }
-    const block = { handle: segment.handle, byteOffset: segment.byteOffset + start, byteLength };
-    this.#used.set(block, stretch);
+    const { start, end } = span;
+    const { handle, byteOffset } = this.#segments.get(Math.floor(start / this.#segmentPitch)) as Block;
+    const block = { handle, byteOffset: byteOffset + (start % this.#segmentPitch), byteLength: end - start };
+    this.#used.set(block, span);
     return block;
   }
-}
 
-function absorb(first: Stretch, second: Stretch): Stretch {
-  first.byteLength += second.byteLength;
-  first.next = second.next;
-  if (second.next !== undefined) second.next.previous = first;
-  return first;
+  #addSegment(): void {
+    const segment = this.#upstream.allocate(this.#segmentBytes, DEFAULT_ALIGNMENT);
+    const number = this.#spareNumbers.pop() ?? this.#segments.size;
+    this.#segments.set(number, segment);
+    this.#ranges.free(this.#spanOfSegment(number));
+  }
+
+  #spanOfSegment(number: number): Span {
+    const start = number * this.#segmentPitch;
+    return { start, end: start + this.#segmentBytes };
+  }
 }
 
 /**

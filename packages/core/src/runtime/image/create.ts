@@ -1,9 +1,9 @@
+import { roundUp } from "@halyard/bytes";
 import { adopted, adoptedBlock } from "../../api/wrap.ts";
 import { checkChoice, checkOptions, checkSize, invalid } from "../../base/checks.ts";
 import { HalyardError } from "../../base/error.ts";
 import { IMAGE_FORMATS, type ImageDescription, PIXEL_LAYOUTS } from "../../base/image-format.ts";
 import type { ImageImpl } from "../../contract/memory.ts";
-import { roundUp } from "../allocators/size-class.ts";
 import type { DeviceContext } from "../device/context.ts";
 import { allocateOwned, type Entry, type OwnedView, own } from "../memory/allocate.ts";
 import { checkRowPitch, type ImageView, spanOfRows } from "./image-view.ts";

@@ -1,9 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Heap } from "../src/memory/heap.ts";
-import { HEAP_BYTES, HEAP_START, LANES, ringAddress } from "../src/memory/layout.ts";
+import { RangeAllocator } from "../src/index.ts";
 
-const WHOLE = { start: HEAP_START, end: HEAP_START + HEAP_BYTES };
+/** Its addresses pass 2^31, and its start is no multiple of the larger alignments. */
+const WHOLE = { start: 63 * 2 ** 16, end: 2 ** 32 - 2 ** 16 };
+
+function allocatorOf(span) {
+  const ranges = new RangeAllocator(64);
+  ranges.free(span);
+  return ranges;
+}
 
 const request = fc.record({
   byteLength: fc.integer({ min: 0, max: 31 }).chain((bits) => fc.integer({ min: 1, max: 2 ** bits })),
@@ -23,17 +29,17 @@ function gaps(spans) {
 
 test("spans are aligned and disjoint, a request fails only where no gap fits, and everything merges again", () => {
   const holds = (program) => {
-    const heap = new Heap(WHOLE);
+    const ranges = allocatorOf(WHOLE);
     const live = [];
     for (const step of program) {
       if (typeof step === "number") {
-        for (const span of live.splice(step % (live.length + 1), 1)) heap.free(span);
+        for (const span of live.splice(step % (live.length + 1), 1)) ranges.free(span);
         continue;
       }
       const { byteLength, alignment } = step;
       const free = gaps(live);
-      expect(heap.largestHoleBytes).toBe(Math.max(...free.map((gap) => gap.end - gap.start)));
-      const span = heap.allocate(byteLength, alignment);
+      expect(ranges.largestHoleBytes).toBe(Math.max(...free.map((gap) => gap.end - gap.start)));
+      const span = ranges.allocate(byteLength, alignment);
       expect(span !== undefined).toBe(
         free.some((g) => Math.ceil(g.start / alignment) * alignment + byteLength <= g.end),
       );
@@ -43,31 +49,37 @@ test("spans are aligned and disjoint, a request fails only where no gap fits, an
       expect(free.some((gap) => gap.start <= span.start && span.end <= gap.end)).toBe(true);
       live.push(span);
     }
-    for (const span of live) heap.free(span);
-    expect(heap.allocate(HEAP_BYTES, 1)).toEqual(WHOLE);
+    for (const span of live) ranges.free(span);
+    expect(ranges.allocate(WHOLE.end - WHOLE.start, 1)).toEqual(WHOLE);
   };
   fc.assert(fc.property(programs, holds), { seed: 1, numRuns: 100 });
 });
 
 test("a hole is reused before the untouched end", () => {
-  const heap = new Heap(WHOLE);
-  const [, middle] = [1, 2, 3].map(() => heap.allocate(6_220_800, 1));
-  heap.free(middle);
-  expect(heap.allocate(6_220_800, 1)).toEqual(middle);
+  const ranges = allocatorOf(WHOLE);
+  const [, middle] = [1, 2, 3].map(() => ranges.allocate(6_220_800, 1));
+  ranges.free(middle);
+  expect(ranges.allocate(6_220_800, 1)).toEqual(middle);
 });
 
 test("the only hole that fits is found behind many that are just too small", () => {
-  const heap = new Heap({ start: 0, end: 2 ** 24 });
+  const ranges = allocatorOf({ start: 0, end: 2 ** 24 });
   const holes = [65_600, ...Array(50).fill(65_536)].map((byteLength) => {
-    const span = heap.allocate(byteLength, 1);
-    heap.allocate(1, 1);
+    const span = ranges.allocate(byteLength, 1);
+    ranges.allocate(1, 1);
     return span;
   });
-  heap.allocate(heap.largestHoleBytes, 1);
-  for (const span of holes) heap.free(span);
-  expect(heap.allocate(65_600, 1)).toEqual(holes[0]);
+  ranges.allocate(ranges.largestHoleBytes, 1);
+  for (const span of holes) ranges.free(span);
+  expect(ranges.allocate(65_600, 1)).toEqual(holes[0]);
 });
 
-test("the runtime's own areas end before the heap", () => {
-  expect(ringAddress(LANES)).toBeLessThanOrEqual(HEAP_START);
+test("a span is withdrawn only once all of it is free, and is then never handed out", () => {
+  const ranges = allocatorOf(WHOLE);
+  const [first, second] = [ranges.allocate(1, 1), ranges.allocate(0, 1)];
+  ranges.free(first);
+  expect(ranges.withdraw(WHOLE)).toBe(false);
+  ranges.free(second);
+  expect(ranges.withdraw(WHOLE)).toBe(true);
+  expect(ranges.allocate(1, 1)).toBeUndefined();
 });

@@ -1,0 +1,2 @@
+export { RangeAllocator, type Span } from "./range-allocator.ts";
+export { roundDown, roundUp } from "./rounding.ts";
