@@ -9,11 +9,19 @@ export { registerPlatform } from "./api/registry/registry.ts";
 export { DTYPES, type HostArrayType, hostArrayType } from "./base/dtype.ts";
 export { PIXEL_LAYOUTS, type PixelLayout } from "./base/image-format.ts";
 export * from "./compiler/printer/index.ts";
-export type { KernelFeatures, KernelImpl, Launch, NativeProgram } from "./contract/kernel.ts";
+export type { KernelFeatures, KernelImpl, NativeProgram } from "./contract/kernel.ts";
 export type { AllocationRequest, Allocator, Block, BufferImpl, ImageImpl } from "./contract/memory.ts";
 export type { DeviceDescription, DeviceImpl, OpenRequest, Platform } from "./contract/platform.ts";
 export { writeScalar } from "./contract/scalars.ts";
-export type { BackendTypes, BufferRows, EventImpl, ImageCorner, Outcome, StreamImpl } from "./contract/stream.ts";
+export type {
+  BackendTypes,
+  BufferRows,
+  EventImpl,
+  ImageCorner,
+  Launch,
+  Outcome,
+  StreamImpl,
+} from "./contract/stream.ts";
 export { type InterpretedImage, type InterpretedLaunch, interpret } from "./ir/interpreter.ts";
 export type {
   ArraySlot,

@@ -1,6 +1,10 @@
 // Arithmetic on shapes and strides, which count elements.
 
-import type { ArrayLayout } from "../compiler/launchable.ts";
+/** Where an array's elements lie, in elements from the first. An axis of size 1 or 0 may have any stride. */
+export interface ArrayLayout {
+  readonly shape: readonly number[];
+  readonly strides: readonly number[];
+}
 
 export const MAX_RANK = 8;
 

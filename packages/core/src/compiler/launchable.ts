@@ -2,6 +2,7 @@
 
 import type { DType } from "../base/dtype.ts";
 import type { ImageFormat } from "../base/image-format.ts";
+import type { ArrayLayout } from "../base/layout.ts";
 import type { NativeProgram } from "../contract/kernel.ts";
 import type { KernelProgram, ValueType } from "../ir/program.ts";
 
@@ -17,12 +18,6 @@ export type ParameterDefinition =
   | ({ readonly kind: "array"; readonly name: string; readonly dtype: DType; readonly rank: number } & Access)
   | ({ readonly kind: "image"; readonly name: string; readonly format: ImageFormat } & Access);
 
-/** Of the parameter's rank, in elements. Each size, and the span, is below 2^31; a size of 1 or 0 has any stride. */
-export interface ArrayLayout {
-  readonly shape: readonly number[];
-  readonly strides: readonly number[];
-}
-
 /** The visible part of an image. `rowPitch` is in bytes, and 0 for a native image. */
 export interface ImageLayout {
   readonly width: number;
@@ -30,7 +25,10 @@ export interface ImageLayout {
   readonly rowPitch: number;
 }
 
-/** A checked argument: a scalar in the form of `Launch.scalars`, or a layout. */
+/**
+ * A checked argument: a scalar in the form of `Launch.scalars`, or a layout. An array's layout has the parameter's
+ * rank, and each of its sizes, and its span, is below 2^31.
+ */
 export type BoundArgument = number | bigint | ArrayLayout | ImageLayout;
 
 /** What a device's compiler takes. Each device has one such object. */

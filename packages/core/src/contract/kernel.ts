@@ -1,6 +1,4 @@
 import type { ArraySlot, ImageSlot, KernelSignature, ScalarSlot } from "../ir/program.ts";
-import type { Block } from "./memory.ts";
-import type { BackendTypes } from "./stream.ts";
 
 /** What a backend's compiler can take. Core rewrites the rest in simpler operations. */
 export interface KernelFeatures {
@@ -27,18 +25,4 @@ export interface KernelImpl {
   readonly native?: unknown;
   /** Called once, when no launch is pending and none can follow. Never throws. */
   dispose?(): void;
-}
-
-/** One launch. The arrays run parallel to the slots of the kernel's signature, and are the backend's to keep. */
-export interface Launch<T extends BackendTypes = BackendTypes> {
-  /** 1 to 3 sizes, each at least 1, of at most 2^31 - 1 points in all. The last varies fastest. Launches may share it. */
-  readonly grid: readonly number[];
-  /**
-   * Each starts on a multiple of its element's size, and spans at most `limits.maxKernelArgumentBytes` and 2^31 - 1
-   * elements. It may be empty. Several may lie in one allocation, but a writable one overlaps no other.
-   */
-  readonly arrays: readonly Block<T["buffer"]>[];
-  readonly images: readonly T["image"][];
-  /** Each fits its type: a bigint for int64 and uint64, 0 or 1 for bool, else a number. */
-  readonly scalars: readonly (number | bigint)[];
 }

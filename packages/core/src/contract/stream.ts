@@ -1,4 +1,4 @@
-import type { KernelImpl, Launch } from "./kernel.ts";
+import type { KernelImpl } from "./kernel.ts";
 import type { Block, BufferImpl, ImageImpl } from "./memory.ts";
 
 /** A backend's own classes. Naming them, as in `StreamImpl<MyTypes>`, types the arguments that core passes back. */
@@ -33,6 +33,20 @@ export interface ImageCorner<T extends BackendTypes = BackendTypes> {
   readonly image: T["image"];
   readonly x: number;
   readonly y: number;
+}
+
+/** One launch. The arrays run parallel to the slots of the kernel's signature, and are the backend's to keep. */
+export interface Launch<T extends BackendTypes = BackendTypes> {
+  /** 1 to 3 sizes, each at least 1, of at most 2^31 - 1 points in all. The last varies fastest. Launches may share it. */
+  readonly grid: readonly number[];
+  /**
+   * Each starts on a multiple of its element's size, and spans at most `limits.maxKernelArgumentBytes` and 2^31 - 1
+   * elements. It may be empty. Several may lie in one allocation, but a writable one overlaps no other.
+   */
+  readonly arrays: readonly Block<T["buffer"]>[];
+  readonly images: readonly T["image"][];
+  /** Each fits its type: a bigint for int64 and uint64, 0 or 1 for bool, else a number. */
+  readonly scalars: readonly (number | bigint)[];
 }
 
 /**

@@ -1,8 +1,9 @@
 // Turns an index for each dimension into a flat offset and a bounds check.
 
+import type { ArrayLayout } from "../../base/layout.ts";
 import type { Emitter } from "../../ir/emitter.ts";
 import type { IrValue } from "../../ir/program.ts";
-import type { ArrayLayout, BoundLaunch, ImageLayout } from "../launchable.ts";
+import type { BoundLaunch, ImageLayout } from "../launchable.ts";
 import { Detail, FREE, type Quantities, type Quantity } from "./quantities.ts";
 import type { Limit } from "./range.ts";
 

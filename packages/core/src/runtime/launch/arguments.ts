@@ -4,8 +4,9 @@ import { BUFFER, checkOnDevice, imageOf, TENSOR, type Wrapper } from "../../api/
 import { checkSize, invalid, notInstance, show } from "../../base/checks.ts";
 import { DTYPE_TRAITS } from "../../base/dtype.ts";
 import { HalyardError } from "../../base/error.ts";
+import type { ArrayLayout } from "../../base/layout.ts";
 import { repeatsElements } from "../../base/layout.ts";
-import type { ArrayLayout, ParameterDefinition } from "../../compiler/launchable.ts";
+import type { ParameterDefinition } from "../../compiler/launchable.ts";
 import type { DeviceContext } from "../device/context.ts";
 import type { ImageView } from "../image/image-view.ts";
 import { checkLive, isAligned, type View } from "../memory/view.ts";

@@ -1,12 +1,19 @@
 // The one kernel behind strided copies, strided fills and casts.
 
-import { launchableOf } from "../../api/kernel.ts";
 import { DTYPE_TRAITS, type DType } from "../../base/dtype.ts";
 import { isInteger, rangeOf } from "../../base/elements.ts";
+import { constant, select } from "../../compiler/builder/control.ts";
+import type { InputArray, OutputArray } from "../../compiler/builder/memory.ts";
+import { record } from "../../compiler/builder/record.ts";
+import type { Value } from "../../compiler/builder/value.ts";
 import type { Launchable } from "../../compiler/launchable.ts";
-import { constant, input, kernel, output, select, type Value, type ValueType } from "../../kernel.ts";
+import { RecordedLaunchable } from "../../compiler/lowering/variants.ts";
+import { definitionsOf, input, output } from "../../compiler/parameters.ts";
+import type { ValueType } from "../../ir/program.ts";
 
 type AnyValue = Value<ValueType>;
+type Arrays = { source: InputArray<DType>; destination: OutputArray<DType> };
+type Point = readonly [Value<"int32">, Value<"int32">, Value<"int32">];
 
 const kernels = new Map<string, Launchable>();
 
@@ -15,17 +22,15 @@ export function assignKernel(from: DType, to: DType, rank: number): Launchable {
   const name = `${from === to ? `copy_${to}` : `cast_${from}_to_${to}`}_${rank}d`;
   const known = kernels.get(name);
   if (known !== undefined) return known;
-  const made = kernel(
-    { source: input(from, rank), destination: output(to, rank) },
-    ({ source, destination }, point) => {
-      const index =
-        rank <= 3 ? point.slice(0, rank) : [...unflatten(point[0], destination.shape.slice(0, -2)), point[1], point[2]];
-      destination.set(index, converted(source.at(...index), from, to));
-    },
-    { name },
-  );
-  kernels.set(name, launchableOf(made));
-  return launchableOf(made);
+  const body = ({ source, destination }: Arrays, point: Point): void => {
+    const index =
+      rank <= 3 ? point.slice(0, rank) : [...unflatten(point[0], destination.shape.slice(0, -2)), point[1], point[2]];
+    destination.set(index, converted(source.at(...index), from, to));
+  };
+  const parameters = definitionsOf({ source: input(from, rank), destination: output(to, rank) });
+  const made = new RecordedLaunchable(record(name, parameters, body));
+  kernels.set(name, made);
+  return made;
 }
 
 /** A grid has three dimensions at most, so the first stands for all but the last two. */

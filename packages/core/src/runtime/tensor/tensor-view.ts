@@ -1,6 +1,6 @@
 import { DTYPE_TRAITS, type DType } from "../../base/dtype.ts";
+import type { ArrayLayout } from "../../base/layout.ts";
 import { isContiguous, rowMajorStrides, sizeOf, spanOf } from "../../base/layout.ts";
-import type { ArrayLayout } from "../../compiler/launchable.ts";
 import { subView, type View } from "../memory/view.ts";
 
 /** What a Tensor stands for. `view` runs from its first element to its last. */
