@@ -1,4 +1,4 @@
-import type { Device, DeviceImage, ImageFormat, ImageRegion } from "@halyard/core";
+import { type Device, type DeviceImage, dtypeInfo, type ImageFormat, type ImageRegion } from "@halyard/core";
 import { PIXEL_LAYOUTS } from "@halyard/core/plugin";
 import { equal } from "../../harness/assert.ts";
 import type { CaseContext } from "../../harness/context.ts";
@@ -30,6 +30,23 @@ export class Rows {
   }
 }
 
+/**
+ * Changes any bytes into pixels that a copy must keep. A GPU may copy a texture by way of floats, which can change a
+ * NaN or an infinity, flush a subnormal or drop the sign of a zero, so every float becomes a normal number.
+ */
+export function makeNormal(format: ImageFormat, pixels: Uint8Array): Uint8Array {
+  const { dtype } = PIXEL_LAYOUTS[format];
+  if (dtype === "uint8") return pixels;
+  const { bytes } = dtypeInfo(dtype);
+  // A float's last byte holds its sign, then the top of its exponent. With the exponent's first two bits unlike, it is
+  // neither all zeros nor all ones.
+  for (let last = bytes - 1; last < pixels.length; last += bytes) {
+    const byte = pixels[last] as number;
+    pixels[last] = (byte & ~0x20) | (byte & 0x40 ? 0 : 0x20);
+  }
+  return pixels;
+}
+
 /** An image of random pixels, and what it should hold. */
 export interface TestImage {
   readonly image: DeviceImage;
@@ -46,7 +63,7 @@ export function randomImage(
 ): TestImage {
   const image = t.own(device.createImage({ width, height, format }));
   const rowPitch = width * PIXEL_LAYOUTS[format].bytes;
-  const rows = new Rows(t.random.bytes(rowPitch * height), rowPitch, format);
+  const rows = new Rows(makeNormal(format, t.random.bytes(rowPitch * height)), rowPitch, format);
   image.write(rows.bytes);
   return {
     image,

@@ -4,7 +4,8 @@ import { check, equal, rejectsCode, throwsCode } from "../../harness/assert.ts";
 import { topic } from "../../harness/case.ts";
 import type { CaseContext } from "../../harness/context.ts";
 import { expectBytes, repeated, spoil } from "../../harness/probes.ts";
-import { FORMATS, Rows, randomImage } from "./host-image.ts";
+import { runsWgsl } from "../kernels/accuracy.ts";
+import { FORMATS, makeNormal, Rows, randomImage } from "./host-image.ts";
 
 const SIZE = [19, 7] as const;
 const REGIONS: readonly ImageRegion[] = [
@@ -44,7 +45,9 @@ async function copyThroughBuffers(t: CaseContext, bufferDevice: Device): Promise
       packed.set(corner, rows.of(region));
       await expectBytes(owner, memory, `${format} rows ${pitch} bytes apart from offset ${index}: byte`);
 
-      bufferDevice.stream.write(owner, memory.reverse());
+      memory.reverse();
+      for (const row of packed.of(corner)) makeNormal(format, row);
+      bufferDevice.stream.write(owner, memory);
       t.device.stream.copyImage(buffer, image, { region, rowPitch });
       rows.set(region, packed.of(corner));
       await expectMatch();
@@ -60,9 +63,21 @@ export const imageCases = topic("images", {
     equal(await image.read(), new Uint8Array(values.buffer), "the image");
   },
 
-  async "every format keeps every bit, at any size"(t) {
+  async "every format keeps its pixels, at any size"(t) {
     for (const format of FORMATS) {
       for (const width of [1, 3, 64, 65, 257]) await randomImage(t, format, [width, 1 + (width % 5)]).expectMatch();
+    }
+  },
+
+  async "a float image keeps the bits of NaNs, infinities, subnormals and -0"(t) {
+    if (runsWgsl(t.device)) t.skip("WebGPU lets a copy to or from a texture change them");
+    for (const format of FORMATS.filter((format) => format.endsWith("float"))) {
+      const { image, rows, expectMatch } = randomImage(t, format, [257, 5]);
+      const halves = [0, 0x8000, 1, 0x8001, 0x7c00, 0xfc00, 0x7c01, 0x7f80, 0xff80, 0x7fc0, 0xffff];
+      const special = Uint16Array.from({ length: rows.bytes.length / 2 }, () => t.random.pick(halves));
+      rows.bytes.set(new Uint8Array(special.buffer));
+      image.write(rows.bytes);
+      await expectMatch();
     }
   },
 
@@ -71,6 +86,7 @@ export const imageCases = topic("images", {
       const { image, rows, whole, expectMatch } = randomImage(t, format, SIZE);
       const rowPitch = rows.rowPitch + 5;
       const padded = new Rows(t.random.bytes(rowPitch * SIZE[1] - 5), rowPitch, format);
+      for (const row of padded.of(whole)) makeNormal(format, row);
       rows.set(whole, padded.of(whole));
       const stream = t.stream();
       const release = t.hold(stream);
@@ -104,7 +120,7 @@ export const imageCases = topic("images", {
         const mapped = new Rows(mapping.bytes, mapping.rowPitch, format);
         if (mode !== "write") equal(mapped.of(whole), rows.of(whole), "the mapped rows");
         if (mode !== "read") {
-          rows.bytes.set(t.random.bytes(rows.bytes.length));
+          rows.bytes.set(makeNormal(format, t.random.bytes(rows.bytes.length)));
           mapped.set(whole, rows.of(whole));
         }
         throwsCode("MAPPED", () => image.clear());
