@@ -2,6 +2,8 @@
 
 import type { Device } from "@halyard/core";
 import { check } from "../../harness/assert.ts";
+import type { CaseContext } from "../../harness/context.ts";
+import { evaluate, pairsOf } from "./evaluate.ts";
 
 /** The operations whose results may differ between devices. */
 export type InexactOp = "div" | "sqrt" | "exp" | "log" | "sin" | "cos" | "tanh" | "pow";
@@ -9,6 +11,29 @@ export type InexactOp = "div" | "sqrt" | "exp" | "log" | "sin" | "cos" | "tanh" 
 /** WGSL promises less than IEEE 754: no NaN, infinities, subnormals or signed zeros, and looser functions. */
 export function runsWgsl(device: Device): boolean {
   return device.info.platform === "webgpu";
+}
+
+/** Their sums and products fall above, below and halfway between neighbouring float32 values. */
+const ROUNDING_PROBES = pairsOf([2 ** 24, 2 ** 24 + 2, -(2 ** 24), 0.5, 1, 1.5, -3, Math.fround(0.1)]);
+
+/**
+ * Whether a case may rely on float32 sums and products being rounded to nearest, with ties to even. WGSL also allows
+ * the other neighbour, so there this tries single operations, which leave a compiler nothing to regroup.
+ */
+export async function owesNearestRounding(t: CaseContext): Promise<boolean> {
+  if (!runsWgsl(t.device)) return true;
+  const [sums, products] = await evaluate(t, ["float32", "float32"], ROUNDING_PROBES, [
+    (a, b) => a.add(b),
+    (a, b) => a.mul(b),
+  ]);
+  return ROUNDING_PROBES.every(
+    ([a, b], index) => sums?.[index] === Math.fround(a + b) && products?.[index] === Math.fround(a * b),
+  );
+}
+
+/** Skips a case whose right result depends on that rounding, on a device that rightly rounds another way. */
+export async function requireNearestRounding(t: CaseContext): Promise<void> {
+  if (!(await owesNearestRounding(t))) t.skip("the device does not round to nearest even, and WGSL does not ask it to");
 }
 
 /** The largest error allowed where the true result is `expected`. */

@@ -2,7 +2,7 @@ import { dtypeInfo, Tensor } from "@halyard/core";
 import { equal } from "../../../harness/assert.ts";
 import { topic } from "../../../harness/case.ts";
 import type { CaseContext } from "../../../harness/context.ts";
-import { checkNear } from "../accuracy.ts";
+import { checkNear, owesNearestRounding } from "../accuracy.ts";
 import { hostArray } from "../elements.ts";
 import { sequence } from "../evaluate.ts";
 import type { RandomArray } from "./arrays.ts";
@@ -21,9 +21,9 @@ function upload(t: CaseContext, { dtype, data, shape, strides }: RandomArray) {
   return { buffer, tensor: Tensor.fromBuffer(buffer, { dtype, shape, strides }) };
 }
 
-async function checkRandomKernel(t: CaseContext, seed: number): Promise<void> {
+async function checkRandomKernel(t: CaseContext, seed: number, cancels: boolean): Promise<void> {
   const { stream, info } = t.device;
-  const random = randomKernel(seed, info.kernelDTypes);
+  const random = randomKernel(seed, info.kernelDTypes, undefined, cancels);
   const kernel = recordKernel(random, `random_${seed}`);
   const arrays = Object.entries(random.arrays);
   const uploaded = new Map(arrays.map(([, array]) => [array, upload(t, array)]));
@@ -46,7 +46,10 @@ async function checkRandomKernel(t: CaseContext, seed: number): Promise<void> {
 
 async function checkBatch(t: CaseContext): Promise<void> {
   if (t.device.info.limits.maxKernelArrays < 8) t.skip("random kernels have 8 arrays, which is past maxKernelArrays");
-  for (let left = KERNELS_IN_BATCH[t.device.info.kind]; left > 0; left--) await checkRandomKernel(t, t.random.uint32());
+  const cancels = await owesNearestRounding(t);
+  for (let left = KERNELS_IN_BATCH[t.device.info.kind]; left > 0; left--) {
+    await checkRandomKernel(t, t.random.uint32(), cancels);
+  }
 }
 
 export const randomCases = topic(

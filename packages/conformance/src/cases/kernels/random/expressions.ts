@@ -1,4 +1,5 @@
-// Random values. Every float operation here is exact, so fused multiply-add and reassociation change nothing.
+// Random values. Every float operation here is exact, so fusing a multiply and an add changes nothing.
+// Those that round are in cancelling.ts.
 
 import type * as KernelApi from "@halyard/core/kernel";
 import type { Index, Value, ValueType } from "@halyard/core/kernel";

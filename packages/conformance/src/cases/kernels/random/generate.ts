@@ -75,8 +75,11 @@ function randomArrays(random: Random, dtypes: readonly DType[], grid: readonly n
   };
 }
 
-/** The kernel with this seed, over arrays of `dtypes`. It has eight arrays, and about `statements` in its outer block. */
-export function randomKernel(seed: number, dtypes: readonly DType[], statements = 24): RandomKernel {
+/**
+ * The kernel with this seed, over arrays of `dtypes`. It has eight arrays, and about `statements` in its outer block.
+ * Without `cancels`, no result but `inexact` depends on which way a float sum or product is rounded.
+ */
+export function randomKernel(seed: number, dtypes: readonly DType[], statements = 24, cancels = true): RandomKernel {
   const random = new Random(seed);
   const types = [...new Set<ValueType>(["bool", "int32", "uint32", "float32", ...dtypes.map(loadedType)])];
   const grid = random.pick(GRID_SIZES).map((sizes) => random.pick(sizes));
@@ -113,6 +116,7 @@ export function randomKernel(seed: number, dtypes: readonly DType[], statements 
       counts: counts as OutputArray<"int32">,
       countType: arrays.counts.dtype as "int32",
       digest: hash,
+      cancels,
     });
     block.fill(statements);
     for (const target of targets) if (choices.chance(0.7)) block.store(target);

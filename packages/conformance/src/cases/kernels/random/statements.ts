@@ -4,6 +4,7 @@ import type { DType } from "@halyard/core";
 import type { Index, InputArray, OutputArray, Value, ValueType, Variable } from "@halyard/core/kernel";
 import { Random } from "../../../harness/random.ts";
 import { isFloat, loadedType } from "../elements.ts";
+import { cancellingValue } from "./cancelling.ts";
 import { type AnyValue, Expressions } from "./expressions.ts";
 
 /** An output, and where this point's elements are in it. */
@@ -25,6 +26,8 @@ export interface Surroundings {
   readonly countType: "int32" | "uint32";
   /** A hash of most values so far, so that a wrong one shows wherever it was made. */
   readonly digest: Variable<"uint32">;
+  /** Whether floats may be rounded and then cancel. The device must round to nearest, with ties to even. */
+  readonly cancels: boolean;
 }
 
 interface Local {
@@ -54,6 +57,7 @@ export class Block {
     const load = () => this.#keep(this.#load());
     const choices = [compute, compute, compute, compute, load, load, () => this.#useTarget(), () => this.#useLocal()];
     choices.push(() => (random.chance(0.5) ? this.#count() : this.#useLocal()));
+    if (this.#around.cancels) choices.push(() => this.#keep(cancellingValue(this.#make)));
     if (this.#path.length < MAX_DEPTH) choices.push(() => (random.chance(0.5) ? this.#branch() : this.#loop()));
     if (this.#path.includes("loop")) choices.push(() => this.#leave());
     for (let count = 0; count < statements; count++) random.pick(choices)();
