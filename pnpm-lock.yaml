@@ -261,6 +261,15 @@ importers:
       github-slugger:
         specifier: ^2.0.0
         version: 2.0.0
+      halyard-plugin-opencl:
+        specifier: workspace:*
+        version: link:../../examples/plugin-opencl
+      import-meta-resolve:
+        specifier: ^4.2.0
+        version: 4.2.0
+      koffi:
+        specifier: ^3.3.6
+        version: 3.3.6
       marked:
         specifier: ^18.4.2
         version: 18.4.2

@@ -22,6 +22,9 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The compatibility check builds the released commit from history.
+          fetch-depth: 0
       # The checkout belongs to another user than the container's, and turbo asks git what has changed.
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: mamba-org/setup-micromamba@v2

@@ -1,4 +1,12 @@
 import { defineConfig } from "vitest/config";
 
-// The slowest checks download packages and build the workspace from nothing.
-export default defineConfig({ test: { testTimeout: 600_000, hookTimeout: 600_000, maxConcurrency: 3 } });
+export default defineConfig({
+  test: {
+    // build/ holds the released commit, which has tests of its own.
+    dir: "test",
+    // The slowest checks download packages and build the workspace from nothing.
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+    maxConcurrency: 3,
+  },
+});

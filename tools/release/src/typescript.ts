@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import ts from "typescript";
 
 /** Loads files as a user's strict project for Node does. */
@@ -14,6 +15,13 @@ export function createProgram(files: readonly string[]): ts.Program {
     skipLibCheck: true,
     noEmit: true,
   });
+}
+
+/** Loads a package's source by its own tsconfig.json, with `moreFiles` besides. */
+export function loadProject(folder: string, moreFiles: readonly string[] = []): ts.Program {
+  const { config } = ts.readConfigFile(join(folder, "tsconfig.json"), ts.sys.readFile);
+  const { fileNames, options, errors } = ts.parseJsonConfigFileContent(config, ts.sys, folder);
+  return ts.createProgram({ rootNames: [...fileNames, ...moreFiles], options, configFileParsingDiagnostics: errors });
 }
 
 /** A program's errors as tsc prints them, or "". */

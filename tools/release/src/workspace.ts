@@ -16,11 +16,11 @@ export interface Manifest {
   exports: Record<string, unknown>;
 }
 
-/** The file `name` of each folder in `parent` that has one, as paths from the root. */
-export function filesInEach(parent: string, name: string): string[] {
-  return readdirSync(join(ROOT, parent))
+/** The file `name` of each folder in `parent` that has one, as paths from `root`. */
+export function filesInEach(parent: string, name: string, root: string = ROOT): string[] {
+  return readdirSync(join(root, parent))
     .map((folder) => `${parent}/${folder}/${name}`)
-    .filter((path) => existsSync(join(ROOT, path)));
+    .filter((path) => existsSync(join(root, path)));
 }
 
 /** The packages that a release publishes. */

@@ -3,21 +3,27 @@ import { join } from "node:path";
 import { marked, type Token } from "marked";
 import { filesInEach, ROOT } from "../workspace.ts";
 
+/** The pages that a checkout has for its users, as paths from its root. */
+export function userPagesIn(root: string): string[] {
+  return [
+    "README.md",
+    ...readdirSync(join(root, "docs"))
+      .filter((name) => name.endsWith(".md"))
+      .map((name) => `docs/${name}`),
+    ...filesInEach("packages", "README.md", root),
+  ];
+}
+
 /** The pages whose examples run, as paths from the root. */
-export const MANUAL: readonly string[] = [
-  "README.md",
-  ...readdirSync(join(ROOT, "docs"))
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`),
-  ...filesInEach("packages", "README.md"),
-  ...filesInEach("tools", "README.md"),
-];
+export const MANUAL: readonly string[] = [...userPagesIn(ROOT), ...filesInEach("tools", "README.md")];
 
 /** The pages whose links are checked. */
 export const PAGES: readonly string[] = [...MANUAL, "CONTRIBUTING.md", ...filesInEach("examples", "README.md")];
 
-/** Parses the page at a path from the root. */
-export const readPage = (path: string): Token[] => marked.lexer(readFileSync(join(ROOT, path), "utf8"));
+/** Parses the page at a path from `root`. */
+export function readPage(path: string, root: string = ROOT): Token[] {
+  return marked.lexer(readFileSync(join(root, path), "utf8"));
+}
 
 /** A fenced block of a page. */
 export interface CodeBlock {
