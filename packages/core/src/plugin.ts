@@ -9,10 +9,11 @@ export { registerPlatform } from "./api/registry/registry.ts";
 export { DTYPES, type HostArrayType, hostArrayType } from "./base/dtype.ts";
 export { PIXEL_LAYOUTS, type PixelLayout } from "./base/image-format.ts";
 export * from "./compiler/printer/index.ts";
-export type { KernelFeatures, KernelImpl, NativeProgram } from "./contract/kernel.ts";
+export type { KernelFeatures, KernelImpl, NativeProgram, VectorTarget, WorkgroupTarget } from "./contract/kernel.ts";
 export type { AllocationRequest, Allocator, Block, BufferImpl, ImageImpl } from "./contract/memory.ts";
 export type { DeviceDescription, DeviceImpl, OpenRequest, Platform } from "./contract/platform.ts";
 export { writeScalar } from "./contract/scalars.ts";
+export { forEachStatement, isValue, writesMemory } from "./contract/statements.ts";
 export type {
   BackendTypes,
   BufferRows,
@@ -22,7 +23,9 @@ export type {
   Outcome,
   StreamImpl,
 } from "./contract/stream.ts";
-export { type InterpretedImage, type InterpretedLaunch, interpret } from "./ir/interpreter.ts";
+export type { ExtendedProgram, ExtendedStatement, ExtendedValue } from "./ir/extended.ts";
+export { type InterpretedLaunch, interpret } from "./ir/interpreter/interpreter.ts";
+export type { InterpretedImage } from "./ir/interpreter/memory.ts";
 export type {
   ArraySlot,
   BinaryOp,
@@ -37,7 +40,7 @@ export type {
   UnaryOp,
   ValueType,
 } from "./ir/program.ts";
-export { forEachStatement, isValue } from "./ir/walk.ts";
+export { isFloat } from "./ir/types.ts";
 export { cachingAllocator } from "./runtime/allocators/caching.ts";
 export { fallbackAllocator, sizeRoutingAllocator } from "./runtime/allocators/choice.ts";
 export { limitAllocator } from "./runtime/allocators/limit.ts";

@@ -2,12 +2,11 @@ import { checkSize } from "../base/checks.ts";
 import { HalyardError } from "../base/error.ts";
 import type { Allocator, MemoryKind } from "../contract/memory.ts";
 import type { Ownership } from "../runtime/memory/lease.ts";
-import { type MapMode, type Mapping, mapView } from "../runtime/memory/mapping.ts";
-import { readBytes, writeBytes } from "../runtime/memory/transfers.ts";
+import { type MapMode, type Mapping, mapBytes } from "../runtime/memory/mapping.ts";
 import { blockOf, checkLive, isHostVisible, subView, type View } from "../runtime/memory/view.ts";
 import type { Device } from "./device.ts";
 import { promised } from "./promised.ts";
-import { BUFFER, INSPECT, notConstructible, publicClass } from "./unwrap.ts";
+import { BUFFER, deviceOf, INSPECT, notConstructible, publicClass } from "./unwrap.ts";
 
 /** Bytes on a device. One from `device.allocate` owns its memory; any other is a view, which ends with its owner. */
 export class DeviceBuffer implements Disposable {
@@ -26,7 +25,7 @@ export class DeviceBuffer implements Disposable {
   }
 
   get device(): Device {
-    return this.#view.allocation.context.device;
+    return deviceOf(this.#view.allocation.context);
   }
 
   get byteLength(): number {
@@ -70,14 +69,7 @@ export class DeviceBuffer implements Disposable {
 
   /** Gives the bytes to the host after earlier work. From this call to `unmap()`, any other use of them is MAPPED. */
   map(mode: MapMode): Promise<Mapping> {
-    const view = this.#view;
-    return promised(() =>
-      mapView(view, "the buffer", mode, {
-        byteLength: view.byteLength,
-        read: (queue, into) => readBytes(queue, view, into),
-        write: (queue, data) => writeBytes(queue, view, data, true),
-      }),
-    );
+    return promised(() => mapBytes(this.#view, "the buffer", mode));
   }
 
   /** Frees an owner's memory once pending work is over, and returns at once. On a view it does nothing. */

@@ -12,7 +12,7 @@ import {
   type Surface,
 } from "../runtime/image/image-view.ts";
 import { copySurface } from "../runtime/image/transfers.ts";
-import { viewsOverlap } from "../runtime/memory/transfers.ts";
+import { viewsOverlap } from "../runtime/memory/view.ts";
 import { BUFFER, imageOf, TENSOR, viewOf, type Wrapper } from "./unwrap.ts";
 
 interface Options {

@@ -1,20 +1,24 @@
-import { checkOptions, checkSize } from "../base/checks.ts";
+import { checkSize } from "../base/checks.ts";
 import type { HalyardError } from "../base/error.ts";
 import type { ImageDescription } from "../base/image-format.ts";
+import { knownOptions } from "../base/slips.ts";
 import type { Allocator } from "../contract/memory.ts";
+import { adopted, adoptedBlock } from "../runtime/device/adopt.ts";
 import { DeviceContext, type OpenedDevice } from "../runtime/device/context.ts";
 import type { DeviceInfo } from "../runtime/device/info.ts";
 import { allocateImage, wrapImage } from "../runtime/image/create.ts";
-import { type AllocateOptions, allocateOwned, own } from "../runtime/memory/allocate.ts";
 import type { MemoryStats } from "../runtime/memory/device-memory.ts";
+import { own } from "../runtime/memory/owners.ts";
+import { ALLOCATE_OPTIONS, type AllocateOptions, allocateOwned } from "./allocate.ts";
 import { DeviceBuffer } from "./buffer.ts";
 import { DeviceEvent } from "./event.ts";
+import { type Explanation, explain } from "./explain.ts";
 import { DeviceImage } from "./image.ts";
-import { type Kernel, type KernelParameters, launchableOf } from "./kernel.ts";
+import { type Kernel, type KernelArguments, type KernelParameters, launchableOf } from "./kernel.ts";
 import { promised } from "./promised.ts";
 import { Stream } from "./stream.ts";
 import { CONTEXT, INSPECT, notConstructible, publicClass } from "./unwrap.ts";
-import { adopted, adoptedBlock, releaseOf, type WrapOptions } from "./wrap.ts";
+import { releaseOf, type WrapOptions } from "./wrap.ts";
 
 /** An owner that has not been disposed. `stack` needs the option `trackLeaks`. */
 export interface LiveAllocation {
@@ -73,7 +77,7 @@ export class Device implements AsyncDisposable {
     const view = allocateOwned(
       this.#context,
       checkSize(byteLength, "byteLength"),
-      checkOptions(options),
+      knownOptions(options, ALLOCATE_OPTIONS, "device.allocate()"),
       this.allocate,
     );
     return DeviceBuffer.of(view, view.lease);
@@ -94,7 +98,7 @@ export class Device implements AsyncDisposable {
   /** cpu: an ArrayBufferView. webgpu: a GPUBuffer. cuda: a device pointer (bigint), with `byteLength`. */
   wrapBuffer(native: unknown, options?: WrapOptions & { byteLength?: number }): DeviceBuffer {
     const context = this.#context;
-    const release = releaseOf(context, options);
+    const release = releaseOf(context, options, ["release", "byteLength"]);
     const view = own(context.memory.adopt(adoptedBlock(context, native, options?.byteLength), release));
     return DeviceBuffer.of(view, view.lease);
   }
@@ -122,11 +126,30 @@ export class Device implements AsyncDisposable {
     );
   }
 
-  /** Compiles ahead of the first launch, for contiguous arguments. Rejects with COMPILE_FAILED. */
+  /** Compiles ahead of the first launch, for large, contiguous arguments. Rejects with COMPILE_FAILED. */
   prepare(kernel: Kernel<KernelParameters>): Promise<{ native: unknown }> {
     return promised(() => {
+      const { kernels } = this.#context;
       this.#context.checkOpen();
-      return this.#context.kernels.prepare(launchableOf(kernel)).then((compiled) => ({ native: compiled?.native }));
+      const launchable = launchableOf(kernel);
+      const prepare = async () => {
+        kernels.entryOf(launchable);
+        const compilation = await kernels.compiled(launchable, launchable.typicalVariant(kernels.target));
+        return { native: compilation.kernels[0]?.native };
+      };
+      return prepare();
+    });
+  }
+
+  /** What this launch would run, without running it. */
+  explain<P extends KernelParameters>(
+    kernel: Kernel<P>,
+    grid: readonly number[],
+    args: KernelArguments<P>,
+  ): Promise<Explanation> {
+    return promised(() => {
+      this.#context.checkOpen();
+      return explain(this.#context, launchableOf(kernel), grid, args);
     });
   }
 

@@ -6,7 +6,7 @@ import type { Command } from "../runtime/ordering/command.ts";
 import { EventState } from "../runtime/ordering/event-state.ts";
 import type { Device } from "./device.ts";
 import { promised } from "./promised.ts";
-import { INSPECT, notConstructible, publicClass } from "./unwrap.ts";
+import { deviceOf, INSPECT, notConstructible, publicClass } from "./unwrap.ts";
 
 /** A point in a stream, from `stream.record()`. */
 export class DeviceEvent implements Disposable {
@@ -17,7 +17,7 @@ export class DeviceEvent implements Disposable {
   private constructor(state: EventState) {
     if (state?.command === undefined) throw notConstructible("DeviceEvent", "stream.record");
     this.#state = state;
-    this.#release = state.context.backstop.add(this, state.release.bind(state));
+    this.#release = state.context.finalizers.add(this, state.release.bind(state));
   }
 
   /** @internal */
@@ -44,7 +44,7 @@ export class DeviceEvent implements Disposable {
   }
 
   get device(): Device {
-    return this.#state.context.device;
+    return deviceOf(this.#state.context);
   }
 
   /** The platform's own event. It resolves once the backend has recorded it. */

@@ -12,7 +12,7 @@ import { blockOf, checkLive, isHostVisible } from "../runtime/memory/view.ts";
 import type { Device } from "./device.ts";
 import { promised } from "./promised.ts";
 import type { OnStream } from "./stream.ts";
-import { chosenQueue, IMAGE, INSPECT, notConstructible, publicClass } from "./unwrap.ts";
+import { chosenQueue, deviceOf, IMAGE, INSPECT, notConstructible, publicClass } from "./unwrap.ts";
 
 /** A 2-D image on a device: a texture where the platform has them, and else rows in a buffer. */
 export class DeviceImage implements Disposable {
@@ -31,7 +31,7 @@ export class DeviceImage implements Disposable {
   }
 
   get device(): Device {
-    return this.#image.view.allocation.context.device;
+    return deviceOf(this.#image.view.allocation.context);
   }
 
   get width(): number {
@@ -57,7 +57,7 @@ export class DeviceImage implements Disposable {
 
   /** Sets every pixel. Rows are packed unless `rowPitch` says otherwise; the last needs no padding. */
   write(data: ArrayBufferView, options?: OnStream & { rowPitch?: number }): void {
-    const queue = this.#queue(options);
+    const queue = this.#queue(options, "image.write()", ["stream", "rowPitch"]);
     const surface = imageSurface(this.#image);
     const { rowBytes, rows } = surface;
     const bytes = checkBytes(data, "data");
@@ -75,7 +75,7 @@ export class DeviceImage implements Disposable {
   /** Packed rows. */
   read(options?: OnStream): Promise<Uint8Array<ArrayBuffer>> {
     return promised(() => {
-      const queue = this.#queue(options);
+      const queue = this.#queue(options, "image.read()");
       const bytes = hostBytes(packedBytes(this.#image));
       return readSurface(queue, imageSurface(this.#image), bytes).then(() => bytes);
     });
@@ -83,7 +83,7 @@ export class DeviceImage implements Disposable {
 
   /** Sets every channel to zero. */
   clear(options?: OnStream): void {
-    clearSurface(this.#queue(options), imageSurface(this.#image));
+    clearSurface(this.#queue(options, "image.clear()"), imageSurface(this.#image));
   }
 
   /** As `DeviceBuffer.map`. Row `y` starts at `y * rowPitch`, and the last has no padding. */
@@ -119,8 +119,8 @@ export class DeviceImage implements Disposable {
     return `DeviceImage(${this.width}×${this.height} ${this.format}, ${this.device.name}${state})`;
   }
 
-  #queue(options: OnStream | undefined): DeviceQueue {
-    return chosenQueue(checkLive(this.#image.view, "the image").allocation.context, options);
+  #queue(options: OnStream | undefined, method: string, known?: readonly string[]): DeviceQueue {
+    return chosenQueue(checkLive(this.#image.view, "the image").allocation.context, options, method, known);
   }
 }
 publicClass(DeviceImage, "DeviceImage");

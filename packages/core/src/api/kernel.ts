@@ -1,12 +1,15 @@
 import { checkOptions, invalid, notInstance, stampVersion } from "../base/checks.ts";
-import type { InputArray, InputImage, OutputArray, OutputImage, ShapeOf } from "../compiler/builder/memory.ts";
-import { record } from "../compiler/builder/record.ts";
-import type { Value } from "../compiler/builder/value.ts";
+import { knownOptions } from "../base/slips.ts";
+import type { IndicesOf, InputArray, OutputArray, ShapeOf } from "../compiler/builder/arrays.ts";
+import type { InputImage, OutputImage } from "../compiler/builder/images.ts";
+import { trace } from "../compiler/builder/trace.ts";
+import type { Index, Value } from "../compiler/builder/value.ts";
 import type { Launchable } from "../compiler/launchable.ts";
-import { RecordedLaunchable } from "../compiler/lowering/variants.ts";
+import { TracedLaunchable } from "../compiler/lowering/variants.ts";
 import { nativeLaunchable } from "../compiler/native.ts";
 import {
   type ArrayParameter,
+  type DeclaredShape,
   definitionsOf,
   type ImageParameter,
   type KernelParameters,
@@ -27,12 +30,22 @@ export type KernelArguments<P extends KernelParameters> = {
       : number | bigint | boolean;
 };
 
+/** Only a declared shape fixes the number of indices for the type checker. */
+type IndicesFor<Parameter> = Parameter extends { readonly shape: infer S extends DeclaredShape }
+  ? IndicesOf<S>
+  : Index[];
+
+type ThreeIndices = readonly [Value<"int32">, Value<"int32">, Value<"int32">];
+
+/** The indices that a body gets. */
+type GridIndices<Rank extends number> = number extends Rank ? ThreeIndices : ShapeOf<Rank>;
+
 /** What a kernel's body gets for each parameter. */
 export type KernelInputs<P extends KernelParameters> = {
   [K in keyof P]: P[K] extends ArrayParameter<infer D, infer W, infer R>
     ? W extends true
-      ? OutputArray<D, ShapeOf<R>>
-      : InputArray<D, ShapeOf<R>>
+      ? OutputArray<D, ShapeOf<R>, IndicesFor<P[K]>>
+      : InputArray<D, ShapeOf<R>, IndicesFor<P[K]>>
     : P[K] extends ImageParameter<infer W>
       ? W extends true
         ? OutputImage
@@ -54,6 +67,8 @@ export interface Kernel<P extends KernelParameters> {
 export interface KernelOptions {
   /** The default is "kernel". */
   name?: string;
+  /** 1 to 6. The body gets exactly this many indices, and a grid of another rank is INVALID_ARGUMENT. */
+  gridRank?: number;
 }
 
 /** Each backend adds its key and documents its calling convention: `cpu`, `webgpu` (WGSL), `cuda` (CUDA C++). */
@@ -85,23 +100,29 @@ stampVersion(DefinedKernel.prototype);
 /** What the runtime needs to launch a user's kernel; INVALID_ARGUMENT for anything else. */
 export const launchableOf: (kernel: unknown) => Launchable = DefinedKernel.launchableOf;
 
-function nameIn(options: KernelOptions | undefined): string {
-  const { name = "kernel" } = checkOptions(options);
+/** A backend's grid has three axes. Core folds further ones into the first, which it cannot do to hand-written code. */
+const MAX_GRID_RANK = { kernel: 6, nativeKernel: 3 };
+
+function checkKernelOptions(options: KernelOptions | undefined, owner: keyof typeof MAX_GRID_RANK) {
+  const { name = "kernel", gridRank } = knownOptions(options, ["name", "gridRank"], `${owner}()`);
   if (typeof name !== "string") throw invalid("options.name", "a string", name);
-  return name;
+  if (gridRank !== undefined && !(Number.isInteger(gridRank) && gridRank >= 1 && gridRank <= MAX_GRID_RANK[owner])) {
+    throw invalid("options.gridRank", `a whole number from 1 to ${MAX_GRID_RANK[owner]}`, gridRank);
+  }
+  return { name, gridRank };
 }
 
 /**
- * Runs `body` once, now, to record what one grid point does. It takes one index for each grid dimension; indices past
- * the grid's rank are 0.
+ * Runs `body` once, now, to trace what one grid point does. Without a `gridRank` it gets three indices, of which those
+ * past the grid's rank are 0.
  */
-export function kernel<const P extends KernelParameters>(
+export function kernel<const P extends KernelParameters, const Rank extends number = number>(
   parameters: P,
-  body: (inputs: KernelInputs<P>, index: readonly [Value<"int32">, Value<"int32">, Value<"int32">]) => void,
-  options?: KernelOptions,
+  body: (inputs: KernelInputs<P>, index: GridIndices<NoInfer<Rank>>) => void,
+  options?: KernelOptions & { gridRank?: Rank },
 ): Kernel<P> {
-  const recorded = record(nameIn(options), definitionsOf(parameters), body);
-  return new DefinedKernel(parameters, new RecordedLaunchable(recorded));
+  const traced = trace(checkKernelOptions(options, "kernel"), definitionsOf(parameters), body);
+  return new DefinedKernel(parameters, new TracedLaunchable(traced));
 }
 
 /** Hand-written code, launched and ordered like any other kernel. Its arrays must be contiguous. */
@@ -113,5 +134,8 @@ export function nativeKernel<const P extends KernelParameters>(
   const definitions = definitionsOf(parameters);
   const given = Object.entries(checkOptions(sources, "sources")).filter(([, source]) => source !== undefined);
   if (given.length === 0) throw invalid("sources", "an object with a source under some platform's name", sources);
-  return new DefinedKernel(parameters, nativeLaunchable(nameIn(options), definitions, new Map(given)));
+  return new DefinedKernel(
+    parameters,
+    nativeLaunchable(checkKernelOptions(options, "nativeKernel"), definitions, new Map(given)),
+  );
 }

@@ -3,11 +3,21 @@
 import { checkBytes, invalid } from "../base/checks.ts";
 import { DTYPE_TRAITS } from "../base/dtype.ts";
 import { PIXEL_LAYOUTS } from "../base/image-format.ts";
-import type { BoundArgument, ImageLayout, ParameterDefinition } from "../compiler/launchable.ts";
+import type {
+  ArraySource,
+  BoundArgument,
+  ImageLayout,
+  KernelTarget,
+  ParameterDefinition,
+  Variant,
+} from "../compiler/launchable.ts";
 import { checkScalar } from "../compiler/scalar.ts";
 import type { KernelFeatures } from "../contract/kernel.ts";
-import type { InterpretedImage, InterpretedLaunch } from "../ir/interpreter.ts";
+import type { ExtendedProgram } from "../ir/extended.ts";
+import type { InterpretedLaunch } from "../ir/interpreter/interpreter.ts";
+import type { InterpretedImage } from "../ir/interpreter/memory.ts";
 import type { KernelProgram } from "../ir/program.ts";
+import { verify } from "../ir/verify.ts";
 import { type Kernel, type KernelParameters, launchableOf } from "./kernel.ts";
 
 /** A tensor in host memory. Strides count elements, and are row-major if left out. */
@@ -29,9 +39,9 @@ export interface HostImage {
 export type HostArgument = number | bigint | boolean | ArrayBufferView | HostTensor | HostImage;
 
 /** What a backend would get for a launch, with views of the arguments' data in place of its own memory. */
-export interface LoweredLaunch {
+export interface LoweredLaunch<Program = KernelProgram> {
   /** A kernel that writes nothing has an empty body. */
-  readonly program: KernelProgram;
+  readonly program: Program;
   readonly launch: Required<InterpretedLaunch>;
 }
 
@@ -52,40 +62,64 @@ function bind(parameter: ParameterDefinition, argument: unknown): BoundArgument 
   return { shape, strides: strides ?? shape.map((_, axis) => shape.slice(axis + 1).reduce((a, b) => a * b, 1)) };
 }
 
+interface LoweringOptions extends KernelFeatures {
+  readonly nativeImages?: boolean;
+  /**
+   * Keeps ranges, atomics and functions as they were written, so that `interpret` is an oracle for core's schedules
+   * too. It runs the steps of a range in a shuffled order. Nothing else can run such a program.
+   */
+  readonly forInterpreter?: boolean;
+}
+
 /**
- * Lowers a recorded kernel as `stream.launch` would, for a backend with these features. It is for tests, and trusts
- * the grid and the layouts. `interpret(program, launch)` then changes the arguments' data in place.
+ * Lowers a traced kernel as `stream.launch` would for a backend with these features, but always to one program. It is
+ * for tests: it verifies the IR after every pass, and trusts the grid and the layouts. `interpret(program, launch)` then
+ * changes the arguments' data in place. With features that ask for one, name `ExtendedProgram` as the type argument.
  */
-export function lowerLaunch(
+export function lowerLaunch<Program extends ExtendedProgram = KernelProgram>(
   kernel: Kernel<KernelParameters>,
   grid: readonly number[],
   args: Readonly<Record<string, HostArgument>>,
-  features: KernelFeatures & { readonly nativeImages?: boolean } = {},
-): LoweredLaunch {
+  features: LoweringOptions = {},
+): LoweredLaunch<NoInfer<Program>> {
   const launchable = launchableOf(kernel);
   const { name, parameters, nativePlatforms } = launchable;
-  if (nativePlatforms) throw invalid("kernel", "a recorded kernel, not a native one", kernel);
+  if (nativePlatforms) throw invalid("kernel", "a traced kernel, not a native one", kernel);
   const given = parameters.map((parameter) => args[parameter.name]);
   const bound = {
     grid,
     args: parameters.map((parameter, position) => bind(parameter, given[position])),
     aliases: given.map((argument, position) => (typeof argument === "object" ? given.indexOf(argument) : position)),
   };
-  const target = { platform: "", nativeImages: false, float16: false, fastCompile: false, ...features };
-  const variant = launchable.variantFor(target, bound);
   const bytesAt = (position: number) => bytesOf(given[position], name);
+  const target: KernelTarget = {
+    platform: "of lowerLaunch",
+    nativeImages: false,
+    ...features,
+    singleStage: true,
+    afterPass: verify,
+    addressOf: (argument) => bytesAt(bound.args.indexOf(argument)).byteOffset,
+  };
+  const {
+    stages: [stage],
+    temporaries,
+  } = launchable.variantFor(target, bound) as Variant;
+  const arrayOf = (source: ArraySource): Uint8Array => {
+    if (typeof source === "number") return bytesAt(source);
+    return "bytes" in source ? source.bytes : new Uint8Array(temporaries[source.temporary]?.(bound) ?? 0);
+  };
   const imageAt = (position: number): InterpretedImage => ({
     ...(bound.args[position] as ImageLayout),
     bytes: bytesAt(position),
   });
   const empty = { name, gridRank: grid.length, arrays: [], images: [], scalars: [], uniforms: [], body: [] };
   return {
-    program: (variant.program ?? empty) as KernelProgram,
+    program: (stage?.program ?? empty) as ExtendedProgram as Program,
     launch: {
-      grid,
-      arrays: variant.arrayParameters.map(bytesAt),
-      images: variant.imageParameters.map(imageAt),
-      scalars: variant.scalars(bound),
+      grid: stage?.grid?.(bound) ?? grid,
+      arrays: stage?.arrays.map(arrayOf) ?? [],
+      images: stage?.images.map(imageAt) ?? [],
+      scalars: stage?.scalars(bound) ?? [],
     },
   };
 }

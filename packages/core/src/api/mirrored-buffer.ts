@@ -1,10 +1,11 @@
 import { checkSize } from "../base/checks.ts";
-import { allocateOwned, checkBufferLimit, type OwnedView } from "../runtime/memory/allocate.ts";
 import { hostBytes } from "../runtime/memory/host.ts";
 import { Lease } from "../runtime/memory/lease.ts";
 import { checkMapMode, type MapMode } from "../runtime/memory/mapping.ts";
+import { checkBufferLimit, type OwnedView } from "../runtime/memory/owners.ts";
 import { fillBytes, readBytes, writeBytes } from "../runtime/memory/transfers.ts";
 import { checkLive, subView } from "../runtime/memory/view.ts";
+import { allocateOwned } from "./allocate.ts";
 import { DeviceBuffer } from "./buffer.ts";
 import type { Device } from "./device.ts";
 import { promised } from "./promised.ts";

@@ -1,15 +1,11 @@
-import { checkFlag, checkOptions, checkSize } from "../base/checks.ts";
+import { checkFlag, checkSize } from "../base/checks.ts";
 import { HalyardError } from "../base/error.ts";
+import { knownOptions } from "../base/slips.ts";
 import type { DeviceContext } from "../runtime/device/context.ts";
-import {
-  type AllocateOptions,
-  allocateOwned,
-  checkAllocateOptions,
-  type OwnedView,
-  reallocate,
-} from "../runtime/memory/allocate.ts";
 import { Lease } from "../runtime/memory/lease.ts";
+import { type OwnedView, reallocate } from "../runtime/memory/owners.ts";
 import { subView } from "../runtime/memory/view.ts";
+import { ALLOCATE_OPTIONS, type AllocateOptions, allocateOwned, checkAllocateOptions } from "./allocate.ts";
 import { DeviceBuffer } from "./buffer.ts";
 import type { Device } from "./device.ts";
 import { contextOf } from "./unwrap.ts";
@@ -26,7 +22,7 @@ export class ResizableBuffer implements Disposable {
   /** The options `allocator` and `stream` apply on this device only. */
   constructor(device: Device, options?: AllocateOptions) {
     this.#home = this.#context = contextOf(device, "device");
-    this.#options = { ...checkOptions(options) };
+    this.#options = { ...knownOptions(options, ALLOCATE_OPTIONS, "ResizableBuffer") };
     checkAllocateOptions(this.#home, this.#options);
   }
 
@@ -41,7 +37,7 @@ export class ResizableBuffer implements Disposable {
   resize(byteLength: number, options?: { device?: Device; exact?: boolean }): DeviceBuffer {
     if (this.#disposed) throw new HalyardError("DISPOSED", "the resizable buffer was disposed");
     const length = checkSize(byteLength, "byteLength");
-    const { device, exact } = checkOptions(options);
+    const { device, exact } = knownOptions(options, ["device", "exact"], "resize()");
     const context = device === undefined ? this.#context : contextOf(device, "device");
     context.checkOpen();
     const fits = checkFlag(exact, "exact") ? length === this.capacity : length <= this.capacity;

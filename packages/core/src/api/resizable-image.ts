@@ -1,11 +1,12 @@
-import { checkChoice, checkOptions } from "../base/checks.ts";
+import { checkChoice } from "../base/checks.ts";
 import { HalyardError } from "../base/error.ts";
 import { IMAGE_FORMATS, type ImageFormat } from "../base/image-format.ts";
+import { knownOptions } from "../base/slips.ts";
 import type { DeviceContext } from "../runtime/device/context.ts";
 import { allocateImage, checkDescription, type OwnedImage, packedBytes } from "../runtime/image/create.ts";
 import { imageSurface } from "../runtime/image/image-view.ts";
-import { reallocate } from "../runtime/memory/allocate.ts";
 import { Lease } from "../runtime/memory/lease.ts";
+import { reallocate } from "../runtime/memory/owners.ts";
 import type { Device } from "./device.ts";
 import { DeviceImage } from "./image.ts";
 import { contextOf } from "./unwrap.ts";
@@ -26,7 +27,7 @@ export class ResizableImage implements Disposable {
   /** A view of exactly that size, ending the earlier one. Its `native` may be larger, and holds it at the top left. */
   resize(width: number, height: number, options?: { device?: Device }): DeviceImage {
     if (this.#disposed) throw new HalyardError("DISPOSED", "the resizable image was disposed");
-    const { device } = checkOptions(options);
+    const { device } = knownOptions(options, ["device"], "resize()");
     const context = device === undefined ? this.#context : contextOf(device, "device");
     context.checkOpen();
     const format = this.#format;

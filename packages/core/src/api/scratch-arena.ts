@@ -1,8 +1,9 @@
 import { checkSize } from "../base/checks.ts";
 import { HalyardError } from "../base/error.ts";
-import { allocateOwned, type OwnedView, reallocate } from "../runtime/memory/allocate.ts";
 import { Lease } from "../runtime/memory/lease.ts";
+import { type OwnedView, reallocate } from "../runtime/memory/owners.ts";
 import { blockOf, checkLive, subView, type View } from "../runtime/memory/view.ts";
+import { allocateOwned } from "./allocate.ts";
 import { DeviceBuffer } from "./buffer.ts";
 import type { Device } from "./device.ts";
 import { BUFFER, contextOf, viewOf } from "./unwrap.ts";

@@ -1,27 +1,33 @@
 import { checkBytes, checkFlag, checkFunction, checkOptions, invalid } from "../base/checks.ts";
 import { HalyardError, messageOf } from "../base/error.ts";
 import type { ImageRegion } from "../base/image-format.ts";
+import { isDense } from "../base/layout.ts";
+import { knownOptions, reportSlip } from "../base/slips.ts";
 import type { DeviceQueue } from "../runtime/device/context.ts";
-import { launch } from "../runtime/launch/launch.ts";
 import { hostBytes } from "../runtime/memory/host.ts";
 import { copyBytes, fillBytes, readBytes, writeBytes } from "../runtime/memory/transfers.ts";
 import { subView, type View } from "../runtime/memory/view.ts";
-import type { Access, AccessMode } from "../runtime/ordering/work.ts";
+import { type Access, marker } from "../runtime/ordering/work.ts";
 import type { DeviceBuffer } from "./buffer.ts";
 import { copyImage } from "./copy-image.ts";
 import type { Device } from "./device.ts";
 import { DeviceEvent } from "./event.ts";
 import type { DeviceImage } from "./image.ts";
 import { type Kernel, type KernelArguments, type KernelParameters, launchableOf } from "./kernel.ts";
+import { launch } from "./launch.ts";
 import { promised } from "./promised.ts";
+import type { Tensor } from "./tensor.ts";
 import {
   checkOnDevice,
+  deviceOf,
   IMAGE,
   INSPECT,
   imageOf,
   notConstructible,
   publicClass,
   QUEUE,
+  TENSOR,
+  tensorOf,
   viewOf,
   type Wrapper,
 } from "./unwrap.ts";
@@ -30,6 +36,14 @@ import {
 export interface OnStream {
   stream?: Stream;
 }
+
+/** What a host task or foreign work reads and writes. */
+export interface Uses {
+  reads?: readonly (DeviceBuffer | DeviceImage | Tensor)[];
+  writes?: readonly (DeviceBuffer | DeviceImage | Tensor)[];
+}
+
+const FOR_A_PART = "for a part of a buffer, pass buffer.subBuffer(byteOffset, byteLength)";
 
 /**
  * A queue of commands on one device. Commands return at once and run in the background. Their results are those of
@@ -44,7 +58,7 @@ export class Stream implements Disposable {
     if (queue?.owner === undefined) throw notConstructible("Stream", "device.createStream");
     const context = queue.owner;
     this.#queue = queue;
-    this.#close = release && context.backstop.add(this, context.closeQueue.bind(context, queue, release));
+    this.#close = release && context.finalizers.add(this, context.closeQueue.bind(context, queue, release));
   }
 
   /** @internal Only a device's default stream has no `release`. */
@@ -53,7 +67,7 @@ export class Stream implements Disposable {
   }
 
   get device(): Device {
-    return this.#queue.owner.device;
+    return deviceOf(this.#queue.owner);
   }
 
   /** The platform's own stream or queue, where it has one. To put work on it, use `external`. */
@@ -62,8 +76,10 @@ export class Stream implements Disposable {
   }
 
   /** Writes at the start of `destination`. The caller may change `data` as soon as this returns. */
-  write(destination: DeviceBuffer, data: ArrayBufferView): void {
+  write(destination: DeviceBuffer, data: ArrayBufferView): void;
+  write(destination: DeviceBuffer, data: ArrayBufferView, surplus?: unknown): void {
     const queue = this[QUEUE];
+    if (surplus !== undefined) this.#reportSurplus("write(destination, data)", FOR_A_PART);
     const view = this.#own(destination, "destination");
     const bytes = checkBytes(data, "data");
     if (bytes.length > view.byteLength) {
@@ -76,9 +92,10 @@ export class Stream implements Disposable {
   /** `into` has the source's byteLength; the result is a view of it. Leave it alone until the promise settles. */
   read(source: DeviceBuffer): Promise<Uint8Array<ArrayBuffer>>;
   read(source: DeviceBuffer, into?: ArrayBufferView): Promise<Uint8Array>;
-  read(source: DeviceBuffer, into?: ArrayBufferView): Promise<Uint8Array> {
+  read(source: DeviceBuffer, into?: ArrayBufferView, surplus?: unknown): Promise<Uint8Array> {
     return promised(() => {
       const queue = this[QUEUE];
+      if (surplus !== undefined) this.#reportSurplus("read(source, into)", FOR_A_PART);
       const view = this.#own(source, "source");
       const bytes = into === undefined ? hostBytes(view.byteLength) : checkBytes(into, "into");
       checkSameLength("the source", view, "into", bytes);
@@ -87,8 +104,10 @@ export class Stream implements Disposable {
   }
 
   /** Equal byteLengths, on any two devices. Overlapping ranges behave as memmove. */
-  copy(source: DeviceBuffer, destination: DeviceBuffer): void {
+  copy(source: DeviceBuffer, destination: DeviceBuffer): void;
+  copy(source: DeviceBuffer, destination: DeviceBuffer, surplus?: unknown): void {
     const queue = this[QUEUE];
+    if (surplus !== undefined) this.#reportSurplus("copy(source, destination)", FOR_A_PART);
     const from = viewOf(source, "source");
     const to = viewOf(destination, "destination");
     checkSameLength("the source", from, "the destination", to);
@@ -96,8 +115,10 @@ export class Stream implements Disposable {
   }
 
   /** One byte, or a pattern of 1, 2, 4 or 8 bytes that divides the destination's byteLength. */
-  fill(destination: DeviceBuffer, pattern: number | ArrayBufferView): void {
+  fill(destination: DeviceBuffer, pattern: number | ArrayBufferView): void;
+  fill(destination: DeviceBuffer, pattern: number | ArrayBufferView, surplus?: unknown): void {
     const queue = this[QUEUE];
+    if (surplus !== undefined) this.#reportSurplus("fill(destination, pattern)", FOR_A_PART);
     const view = this.#own(destination, "destination");
     if (!ArrayBuffer.isView(pattern) && (typeof pattern !== "number" || pattern !== (pattern & 0xff))) {
       throw invalid("pattern", "a byte from 0 to 255, or a typed array", pattern);
@@ -121,68 +142,60 @@ export class Stream implements Disposable {
     destination: DeviceImage | DeviceBuffer,
     options?: { region?: ImageRegion; rowPitch?: number },
   ): void {
-    copyImage(this[QUEUE], source, destination, checkOptions(options));
+    copyImage(this[QUEUE], source, destination, knownOptions(options, ["region", "rowPitch"], "stream.copyImage()"));
   }
 
-  /** Runs the kernel once for each point of `grid`: 1 to 3 sizes, the last varying fastest. */
-  launch<P extends KernelParameters>(kernel: Kernel<P>, grid: readonly number[], args: KernelArguments<P>): void {
+  /** Runs the kernel once for each point of `grid`: 1 to 3 sizes or its `gridRank`, the last varying fastest. */
+  launch<P extends KernelParameters>(kernel: Kernel<P>, grid: readonly number[], args: KernelArguments<P>): void;
+  launch(kernel: unknown, grid: readonly number[], args: unknown, surplus?: unknown): void {
+    if (surplus !== undefined)
+      this.#reportSurplus("launch(kernel, grid, args)", "all of a kernel's arguments go in args");
     launch(this[QUEUE], launchableOf(kernel), grid, args);
   }
 
   /**
-   * Runs `task` on the host after this stream's earlier work; its later work waits for the task.
-   * So a task must not await work on this stream that was issued after it.
+   * Runs `task` on the host after this stream's earlier work; its later work waits for the task. With `uses`, the task
+   * is also ordered against every other stream's work on that memory. It must not await work that waits for it.
    */
-  enqueue(task: () => void | Promise<void>): void {
+  enqueue(task: () => void | Promise<void>, uses?: Uses): void {
     const queue = this[QUEUE];
-    checkFunction(task, "task");
+    const run = shielded(checkFunction(task, "task"));
     queue.issue({
-      accesses: [],
-      async run() {
-        try {
-          await task();
-        } catch (cause) {
-          throw usersFailure("a host task", cause);
-        }
-      },
+      kind: "host",
+      label: "a host task",
+      accesses: this.#accessesOf(uses, "stream.enqueue()"),
+      run,
+      isUsers: true,
     });
   }
 
   /**
    * Foreign work in program order: `submit` gets the native stream once earlier work has been handed to it. On a
-   * platform with no such stream it is called once that work has finished.
+   * platform with no such stream it is called once that work has finished. If it gives a promise, later work waits for
+   * that, so it must not await such work.
    */
-  external(
-    submit: (native: unknown) => void,
-    uses?: { reads?: readonly (DeviceBuffer | DeviceImage)[]; writes?: readonly (DeviceBuffer | DeviceImage)[] },
-  ): void {
+  external(submit: (native: unknown) => unknown, uses?: Uses): void {
     const queue = this[QUEUE];
-    checkFunction(submit, "submit");
-    const { reads = [], writes = [] } = checkOptions(uses, "uses");
-    const accesses = [...this.#accesses(reads, "reads", "read"), ...this.#accesses(writes, "writes", "overwrite")];
-    const { stream } = queue;
-    const call = (): void => {
-      try {
-        submit(stream.native);
-      } catch (cause) {
-        throw usersFailure("external work", cause);
-      }
-    };
+    const call = shielded(checkFunction(submit, "submit"));
     queue.issue({
-      accesses,
-      isForeign: true,
-      ...(stream.external ? { submit: () => stream.external?.(call) } : { run: call }),
+      kind: "external",
+      label: "external work",
+      accesses: this.#accessesOf(uses, "stream.external()"),
+      submit: call,
     });
   }
 
   /** A new event, which completes after the work so far. Only timing events work with `elapsedSince`. */
   record(options?: { timing?: boolean }): DeviceEvent {
-    return DeviceEvent.record(this[QUEUE], checkFlag(checkOptions(options).timing, "timing"));
+    return DeviceEvent.record(
+      this[QUEUE],
+      checkFlag(knownOptions(options, ["timing"], "stream.record()").timing, "timing"),
+    );
   }
 
   /** Later work waits for the event, which may belong to any device. The host does not wait. */
   waitFor(event: DeviceEvent): void {
-    this[QUEUE].issue({ accesses: [], after: DeviceEvent.commandOf(event) });
+    this[QUEUE].issue(marker(DeviceEvent.commandOf(event)));
   }
 
   /** True once all queued work is done. Polling between event-loop turns is enough to get there. */
@@ -221,13 +234,25 @@ export class Stream implements Disposable {
     return checkOnDevice(viewOf(buffer, name), this.#queue.owner, name);
   }
 
-  #accesses(list: readonly unknown[], name: string, mode: AccessMode): Access[] {
-    if (!Array.isArray(list)) throw invalid(name, "an array of buffers and images", list);
-    return Array.from(list, (item, index) => {
-      const label = `${name}[${index}]`;
-      const view = (item as Wrapper)?.[IMAGE] === undefined ? viewOf(item, label) : imageOf(item, label).view;
-      return { range: checkOnDevice(view, this.#queue.owner, label), mode };
-    });
+  #reportSurplus(signature: string, advice: string): void {
+    reportSlip(`stream.${signature} takes no more arguments, and ignores the rest; ${advice}`);
+  }
+
+  #accessesOf(uses: Uses | undefined, method: string): Access[] {
+    const { owner } = this.#queue;
+    const { reads = [], writes = [] } = knownOptions(checkOptions(uses, "uses"), ["reads", "writes"], method);
+    const accessesIn = (list: readonly unknown[], name: string, isWritten: boolean): Access[] => {
+      if (!Array.isArray(list)) throw invalid(name, "an array of buffers, images and tensors", list);
+      return Array.from(list, (item, index) => {
+        const label = `${name}[${index}]`;
+        const tensor = (item as Wrapper)?.[TENSOR] && tensorOf(item, label);
+        const view = tensor?.view ?? ((item as Wrapper)?.[IMAGE] ? imageOf(item, label).view : viewOf(item, label));
+        // The gaps of a strided tensor belong to other views.
+        const written = tensor === undefined || isDense(tensor) ? "overwrite" : "write";
+        return { range: checkOnDevice(view, owner, label), mode: isWritten ? written : "read" };
+      });
+    };
+    return [...accessesIn(reads, "reads", false), ...accessesIn(writes, "writes", true)];
   }
 }
 publicClass(Stream, "Stream");
@@ -240,7 +265,17 @@ function checkSameLength(nameA: string, a: { byteLength: number }, nameB: string
   );
 }
 
-/** Whatever a user's function throws, even a DEVICE_LOST of some other device, only fails its own command. */
-function usersFailure(what: string, cause: unknown): HalyardError {
-  return new HalyardError("EXECUTION_FAILED", `${what} threw: ${messageOf(cause)}`, { cause });
+/** Whatever a user's function throws or rejects with, even a DEVICE_LOST of some other device, only fails its own command. */
+function shielded<A extends unknown[]>(call: (...args: A) => unknown): (...args: A) => Promise<unknown> | undefined {
+  const fail = (cause: unknown): never => {
+    throw new HalyardError("EXECUTION_FAILED", `it threw: ${messageOf(cause)}`, { cause });
+  };
+  return (...args) => {
+    try {
+      const result = call(...args);
+      return typeof Object(result).then === "function" ? Promise.resolve(result).catch(fail) : undefined;
+    } catch (cause) {
+      return fail(cause);
+    }
+  };
 }

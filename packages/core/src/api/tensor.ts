@@ -1,12 +1,14 @@
-import { checkOptions, invalid, show } from "../base/checks.ts";
+import { checkFlag, checkOptions, invalid, show } from "../base/checks.ts";
 import { checkDType, DTYPE_TRAITS, type DType, type HostArrays } from "../base/dtype.ts";
 import { elementsOf } from "../base/elements.ts";
 import { HalyardError } from "../base/error.ts";
 import { repeatsElements, sizeOf } from "../base/layout.ts";
+import { knownOptions } from "../base/slips.ts";
 import type { DeviceContext, DeviceQueue } from "../runtime/device/context.ts";
-import { type AllocateOptions, allocateOwned, checkBufferLimit, type Entry } from "../runtime/memory/allocate.ts";
 import { hostBytes } from "../runtime/memory/host.ts";
 import type { Ownership } from "../runtime/memory/lease.ts";
+import { type MapMode, type Mapping, mapBytes } from "../runtime/memory/mapping.ts";
+import { checkBufferLimit, type Entry } from "../runtime/memory/owners.ts";
 import { fillBytes, writeBytes } from "../runtime/memory/transfers.ts";
 import { checkLive } from "../runtime/memory/view.ts";
 import { assign } from "../runtime/tensor/assign.ts";
@@ -21,8 +23,18 @@ import {
   shapeOfNested,
 } from "../runtime/tensor/host-data.ts";
 import { packedByteLength, type TensorView, tensorView } from "../runtime/tensor/tensor-view.ts";
-import { copyTensor, fillTensor, readTensor, writeTensor } from "../runtime/tensor/transfers.ts";
-import { broadcast, checkShape, permuted, reshaped, sliced, viewOfBuffer } from "../runtime/tensor/views.ts";
+import { castTensor, copyTensor, fillTensor, readTensor, writeTensor } from "../runtime/tensor/transfers.ts";
+import {
+  broadcast,
+  checkShape,
+  permuted,
+  reinterpreted,
+  reshaped,
+  selected,
+  sliced,
+  viewOfBuffer,
+} from "../runtime/tensor/views.ts";
+import { ALLOCATE_OPTIONS, type AllocateOptions, allocateOwned } from "./allocate.ts";
 import { DeviceBuffer } from "./buffer.ts";
 import type { Device } from "./device.ts";
 import { promised } from "./promised.ts";
@@ -30,8 +42,10 @@ import type { OnStream } from "./stream.ts";
 import {
   chosenQueue,
   contextOf,
+  deviceOf,
   INSPECT,
   notConstructible,
+  ON_STREAM,
   publicClass,
   queueOf,
   TENSOR,
@@ -58,6 +72,9 @@ export type DTypeOf<A> = A extends { readonly [Symbol.toStringTag]: "Float16Arra
 
 type FromOptions<D extends DType> = TensorOptions<D> & { shape?: readonly number[] };
 
+const TENSOR_OPTIONS = ["device", "dtype", ...ALLOCATE_OPTIONS];
+const FROM_OPTIONS = [...TENSOR_OPTIONS, "shape"];
+
 /** A typed, strided view of a buffer, of rank 0 to 8. One that allocates owns its memory; any other borrows it. */
 export class Tensor<D extends DType = DType> implements Disposable {
   readonly #tensor: TensorView;
@@ -74,21 +91,16 @@ export class Tensor<D extends DType = DType> implements Disposable {
 
   /** A tensor whose contents are unspecified. */
   static empty<D extends DType = "float32">(shape: readonly number[], options: TensorOptions<D>): Tensor<NoInfer<D>> {
-    const { device, dtype = "float32" } = checkOptions(options);
-    return Tensor.#create(
-      contextOf(device, "options.device"),
-      checkDType(dtype),
-      checkShape(shape),
-      options,
-      Tensor.empty,
-    );
+    const context = contextIn(options, TENSOR_OPTIONS, "Tensor.empty()");
+    const { dtype = "float32" } = options;
+    return Tensor.#create(context, checkDType(dtype), checkShape(shape), options, Tensor.empty);
   }
 
   static zeros<D extends DType = "float32">(shape: readonly number[], options: TensorOptions<D>): Tensor<NoInfer<D>> {
-    const { device, dtype = "float32" } = checkOptions(options);
-    const context = contextOf(device, "options.device");
+    const context = contextIn(options, TENSOR_OPTIONS, "Tensor.zeros()");
+    const { dtype = "float32" } = options;
     return Tensor.#create(context, checkDType(dtype), checkShape(shape), options, Tensor.zeros, ({ view }) =>
-      fillBytes(chosenQueue(context, options), view, new Uint8Array(1)),
+      fillBytes(firstQueue(context, options), view, new Uint8Array(1)),
     );
   }
 
@@ -107,8 +119,8 @@ export class Tensor<D extends DType = DType> implements Disposable {
   ): Tensor<NoInfer<D>>;
   static from(data: unknown, options: FromOptions<DType>): Tensor {
     const typed = ArrayBuffer.isView(data);
-    const { device, dtype = typed ? dtypeOfArray(data) : "float32", shape: givenShape } = checkOptions(options);
-    const context = contextOf(device, "options.device");
+    const context = contextIn(options, FROM_OPTIONS, "Tensor.from()");
+    const { dtype = typed ? dtypeOfArray(data) : "float32", shape: givenShape } = options;
     checkDType(dtype);
     let shape = givenShape === undefined ? undefined : checkShape(givenShape);
     let bytes: Uint8Array;
@@ -125,7 +137,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
       bytes = packNested(data, "data", dtype, nesting);
     }
     return Tensor.#create(context, dtype, shape, options, Tensor.from, ({ view }) =>
-      writeBytes(chosenQueue(context, options), view, bytes, !typed),
+      writeBytes(firstQueue(context, options), view, bytes, !typed),
     );
   }
 
@@ -157,7 +169,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
   }
 
   get device(): Device {
-    return this.#tensor.view.allocation.context.device;
+    return deviceOf(this.#tensor.view.allocation.context);
   }
 
   get dtype(): D {
@@ -205,6 +217,16 @@ export class Tensor<D extends DType = DType> implements Disposable {
     return new Tensor(sliced(this.#live(), axis, start, end, step));
   }
 
+  /** A view of one position along an axis, without that axis. A negative index counts from the end. */
+  select(axis: number, index: number): Tensor<D> {
+    return new Tensor(selected(this.#live(), axis, index));
+  }
+
+  /** A view of the same bytes as another dtype. The last size scales, as in NumPy. */
+  view<T extends DType>(dtype: T): Tensor<T> {
+    return new Tensor(reinterpreted(this.#live(), checkDType(dtype)));
+  }
+
   /** A view that repeats elements, by NumPy's rule. It cannot be written. */
   broadcastTo(shape: readonly number[]): Tensor<D> {
     return new Tensor(broadcast(this.#live(), shape));
@@ -225,7 +247,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
   to(device: Device, options?: OnStream): Tensor<D> {
     const source = this.#live();
     const context = contextOf(device, "device");
-    const queue = anyQueue(context, options);
+    const queue = anyQueue(context, options, "tensor.to()");
     const stream = queue.owner === context ? options?.stream : undefined;
     return Tensor.#create(context, source.dtype, source.shape, { stream }, this.to, (copy) =>
       copyTensor(queue, source, copy),
@@ -243,20 +265,24 @@ export class Tensor<D extends DType = DType> implements Disposable {
   }
 
   /** The same shape and dtype; any strides, any device, overlap allowed. */
-  copyFrom(source: Tensor<D>, options?: OnStream): this {
+  copyFrom(source: Tensor<D>, options?: OnStream & { cast?: boolean }): this;
+  /** Converts as `astype` does. */
+  copyFrom(source: Tensor, options: OnStream & { cast: true }): this;
+  copyFrom(source: Tensor, options?: OnStream & { cast?: boolean }): this {
     const to = this.#writable();
     const from = tensorOf(source, "source");
+    const queue = anyQueue(to.view.allocation.context, options, "tensor.copyFrom()", ["stream", "cast"]);
     if (
-      from.dtype !== to.dtype ||
+      (!checkFlag(options?.cast, "cast") && from.dtype !== to.dtype) ||
       from.shape.length !== to.shape.length ||
       from.shape.some((size, axis) => size !== to.shape[axis])
     ) {
       throw new HalyardError(
         "INVALID_ARGUMENT",
-        `cannot copy ${from.dtype} ${show(from.shape)} to ${to.dtype} ${show(to.shape)}; see astype and broadcastTo`,
+        `cannot copy ${from.dtype} ${show(from.shape)} to ${to.dtype} ${show(to.shape)}; see { cast: true }, astype and broadcastTo`,
       );
     }
-    copyTensor(anyQueue(to.view.allocation.context, options), from, to);
+    (from.dtype === to.dtype ? copyTensor : castTensor)(queue, from, to);
     return this;
   }
 
@@ -271,7 +297,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
   read(options?: OnStream & { into?: HostArrays[D] }): Promise<HostArrays[D]>;
   read(options?: OnStream & { into?: HostArrays[D] }): Promise<HostArrays[D]> {
     return promised(() => {
-      const queue = this.#queue(options);
+      const queue = this.#queue(options, ["stream", "into"]);
       const tensor = this.#tensor;
       const into = options?.into;
       const bytes =
@@ -290,6 +316,18 @@ export class Tensor<D extends DType = DType> implements Disposable {
       checkNestable(shape);
       const bytes = hostBytes(packedByteLength(this.#tensor));
       return readTensor(queue, this.#tensor, bytes).then(() => nested(elementsOf(dtype, bytes), dtype, shape));
+    });
+  }
+
+  /** As `DeviceBuffer.map`, for a contiguous tensor. `data` is its elements. */
+  map(mode: MapMode): Promise<Mapping & { readonly data: HostArrays[D] }> {
+    const { dtype, contiguous } = this.#tensor;
+    const withData = (mapping: Mapping) => ({ ...mapping, data: elementsOf(dtype, mapping.bytes) as HostArrays[D] });
+    return promised(() => {
+      this.#live();
+      if (!contiguous)
+        throw new HalyardError("INVALID_ARGUMENT", `cannot map ${this}, which is not contiguous; see contiguous()`);
+      return mapBytes(this.#tensor.view, "the tensor", mode).then(withData);
     });
   }
 
@@ -331,8 +369,8 @@ export class Tensor<D extends DType = DType> implements Disposable {
     throw new HalyardError("INVALID_ARGUMENT", `cannot write to ${this}, which repeats elements; clone it first`);
   }
 
-  #queue(options: OnStream | undefined): DeviceQueue {
-    return chosenQueue(this.#live().view.allocation.context, options);
+  #queue(options: OnStream | undefined, known = ON_STREAM): DeviceQueue {
+    return chosenQueue(this.#live().view.allocation.context, options, "this method of a tensor", known);
   }
 
   #converted<T extends DType>(dtype: T, options: OnStream | undefined, entry: Entry): Tensor<T> {
@@ -346,7 +384,24 @@ export class Tensor<D extends DType = DType> implements Disposable {
 publicClass(Tensor, "Tensor");
 
 /** As `chosenQueue`, for a copy between devices, which any device's stream may carry. */
-function anyQueue(context: DeviceContext, options: OnStream | undefined): DeviceQueue {
-  const { stream } = checkOptions(options);
+function anyQueue(
+  context: DeviceContext,
+  options: OnStream | undefined,
+  method: string,
+  known = ON_STREAM,
+): DeviceQueue {
+  const { stream } = knownOptions(options, known, method);
+  return stream === undefined ? context.queue : queueOf(stream);
+}
+
+/** Checks the options of a new tensor, and gives its device. */
+function contextIn(options: TensorOptions<DType>, known: readonly string[], maker: string): DeviceContext {
+  const context = contextOf(checkOptions(options).device, "options.device");
+  knownOptions(options, known, maker);
+  return context;
+}
+
+/** The queue that sets a new tensor's contents. Allocating has checked the stream. */
+function firstQueue(context: DeviceContext, { stream }: OnStream): DeviceQueue {
   return stream === undefined ? context.queue : queueOf(stream);
 }

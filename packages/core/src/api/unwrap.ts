@@ -1,12 +1,14 @@
 // From the public objects that users pass to the internals behind them. The classes are known here by type alone, so
 // that they can all take each other as arguments without importing each other.
 
-import { checkOptions, invalid, notInstance, stampVersion } from "../base/checks.ts";
+import { invalid, notInstance, stampVersion } from "../base/checks.ts";
 import { HalyardError } from "../base/error.ts";
+import { knownOptions } from "../base/slips.ts";
 import type { DeviceContext, DeviceQueue } from "../runtime/device/context.ts";
 import type { ImageView } from "../runtime/image/image-view.ts";
 import { checkLive, type View } from "../runtime/memory/view.ts";
 import type { TensorView } from "../runtime/tensor/tensor-view.ts";
+import type { Device } from "./device.ts";
 import type { OnStream } from "./stream.ts";
 
 export const CONTEXT: unique symbol = Symbol("context");
@@ -36,6 +38,10 @@ export function publicClass({ prototype }: { readonly prototype: object }, name:
 
 export function notConstructible(name: string, maker: string): HalyardError {
   return new HalyardError("INVALID_ARGUMENT", `a ${name} is made by ${maker}, and not with new`);
+}
+
+export function deviceOf(context: DeviceContext): Device {
+  return context.device as Device;
 }
 
 export function contextOf(device: unknown, name: string): DeviceContext {
@@ -83,9 +89,16 @@ export function ownQueueOf(context: DeviceContext, stream: unknown): DeviceQueue
   return queue;
 }
 
-/** The queue that `options` choose for work on that device. */
-export function chosenQueue(context: DeviceContext, options: OnStream | undefined): DeviceQueue {
-  const { stream } = checkOptions(options);
+export const ON_STREAM: readonly string[] = ["stream"];
+
+/** The queue that `options` choose for work on that device. `method` takes them, and knows those of `known`. */
+export function chosenQueue(
+  context: DeviceContext,
+  options: OnStream | undefined,
+  method: string,
+  known = ON_STREAM,
+): DeviceQueue {
+  const { stream } = knownOptions(options, known, method);
   return stream === undefined ? context.queue : ownQueueOf(context, stream);
 }
 

@@ -1,8 +1,5 @@
-// Adopting the caller's native handles.
-
-import { checkFunction, checkOptions, checkSize } from "../base/checks.ts";
-import { HalyardError } from "../base/error.ts";
-import type { Block } from "../contract/memory.ts";
+import { checkFunction } from "../base/checks.ts";
+import { knownOptions } from "../base/slips.ts";
 import type { DeviceContext } from "../runtime/device/context.ts";
 
 /**
@@ -14,21 +11,8 @@ export interface WrapOptions {
 }
 
 /** The caller's `release`, in a form that never throws. */
-export function releaseOf(context: DeviceContext, options: WrapOptions | undefined): () => void {
-  const { release = () => {} } = checkOptions(options);
+export function releaseOf(context: DeviceContext, options: WrapOptions | undefined, known = ["release"]): () => void {
+  const { release = () => {} } = knownOptions(options, known, "a wrap method");
   checkFunction(release, "release");
   return () => context.guard("a release callback", release);
-}
-
-/** `adopt` calls the backend's method for such handles, and so gives undefined where there is none. */
-export function adopted<T>(context: DeviceContext, what: string, adopt: () => T | undefined): T {
-  context.checkOpen();
-  const result = context.call("INVALID_ARGUMENT", `wrap that ${what}`, adopt);
-  if (result !== undefined) return result;
-  throw new HalyardError("UNSUPPORTED", `the platform ${context.info.platform} has no native ${what} to wrap`);
-}
-
-export function adoptedBlock(context: DeviceContext, native: unknown, byteLength: number | undefined): Block {
-  if (byteLength !== undefined) checkSize(byteLength, "byteLength");
-  return adopted(context, "buffer", () => context.impl.wrapBuffer?.(native, { byteLength }));
 }

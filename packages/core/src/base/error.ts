@@ -55,3 +55,9 @@ export function toHalyardError(thrown: unknown, code: ErrorCode, context: string
 export function hasCode(thrown: unknown, code: ErrorCode): thrown is HalyardError {
   return thrown instanceof HalyardError && thrown.code === code;
 }
+
+/** Ends a switch that covers every case. The type checker proves that, but a plugin's IR may not have been checked. */
+export function unreachable(unknown: never): never {
+  const { op = unknown } = Object(unknown);
+  throw new HalyardError("UNSUPPORTED", `there is no operation ${JSON.stringify(op)} here`);
+}

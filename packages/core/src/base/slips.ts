@@ -1,6 +1,8 @@
 // A slip is a call that has a defined meaning, but is very likely a mistake: an unknown option, a surplus argument.
 // Programs that make one must keep running, so it is a warning and not an error.
 
+import { checkOptions } from "./checks.ts";
+
 /** Messages hold users' names, of which a program can make any number. Past this many, no more are shown. */
 const MAX_WARNINGS = 100;
 
@@ -16,19 +18,20 @@ export function reportSlip(message: string): void {
   console.warn(`Halyard: ${message}`);
 }
 
-/** For a call that got more arguments than `signature`, such as "stream.write(destination, data)", has. */
-export function reportSurplus(signature: string, advice?: string): void {
-  reportSlip(`${signature} takes no more arguments, and ignores the rest${advice === undefined ? "" : `; ${advice}`}`);
-}
-
-/** Reports each key of `options` that is not `known`. `owner`, such as "Tensor.zeros", is what takes them. */
-export function reportUnknownOptions(options: object, known: readonly string[], owner: string): void {
+/** As `checkOptions`, and reports each key that is not `known`. `owner`, such as "Tensor.zeros()", is what takes them. */
+export function knownOptions<T extends object>(
+  given: T | undefined,
+  known: readonly string[],
+  owner: string,
+): Partial<T> {
+  const options = checkOptions(given);
   for (const key in options) {
     if (known.includes(key) || (options as Record<string, unknown>)[key] === undefined) continue;
     const meant = closestWord(key, known);
     const advice = meant === undefined ? `its options are ${known.join(", ")}` : `did you mean ${meant}?`;
-    reportSlip(`${owner} has no option ${JSON.stringify(key)}, and ignores it; ${advice}`);
+    reportSlip(`${owner} has no option ${JSON.stringify(key)}; ${advice}`);
   }
+  return options;
 }
 
 /** The candidate that `word` most likely misspells: it differs in letter case, and in at most a third of its letters. */

@@ -3,8 +3,10 @@
 import type { DType } from "../base/dtype.ts";
 import type { ImageFormat } from "../base/image-format.ts";
 import type { ArrayLayout } from "../base/layout.ts";
-import type { NativeProgram } from "../contract/kernel.ts";
-import type { KernelProgram, ValueType } from "../ir/program.ts";
+import type { KernelFeatures, NativeProgram } from "../contract/kernel.ts";
+import type { IrBlock, Program } from "../ir/nodes.ts";
+import type { ValueType } from "../ir/program.ts";
+import type { Scalar } from "../ir/types.ts";
 
 /** `reads` and `writes` say what the body really does; a native kernel reads all, and writes what is writable. */
 interface Access {
@@ -13,10 +15,25 @@ interface Access {
   readonly writes: boolean;
 }
 
+export interface ArrayDefinition extends Access {
+  readonly kind: "array";
+  readonly name: string;
+  readonly dtype: DType;
+  readonly rank: number;
+  /** Where one was declared. */
+  readonly shape?: readonly (string | number)[];
+}
+
+export interface ImageDefinition extends Access {
+  readonly kind: "image";
+  readonly name: string;
+  readonly format: ImageFormat;
+}
+
+export type MemoryDefinition = ArrayDefinition | ImageDefinition;
+
 export type ParameterDefinition =
-  | { readonly kind: "scalar"; readonly name: string; readonly type: ValueType }
-  | ({ readonly kind: "array"; readonly name: string; readonly dtype: DType; readonly rank: number } & Access)
-  | ({ readonly kind: "image"; readonly name: string; readonly format: ImageFormat } & Access);
+  { readonly kind: "scalar"; readonly name: string; readonly type: ValueType } | MemoryDefinition;
 
 /** The visible part of an image. `rowPitch` is in bytes, and 0 for a native image. */
 export interface ImageLayout {
@@ -32,11 +49,19 @@ export interface ImageLayout {
 export type BoundArgument = number | bigint | ArrayLayout | ImageLayout;
 
 /** What a device's compiler takes. Each device has one such object. */
-export interface KernelTarget {
+export interface KernelTarget extends KernelFeatures {
   readonly platform: string;
   readonly nativeImages: boolean;
-  readonly float16: boolean;
-  readonly fastCompile: boolean;
+  /** The address of an array's or a pitched image's first byte, modulo 256; NaN where that is not known. */
+  addressOf(argument: BoundArgument): number;
+  /** A launch must stay one program. */
+  readonly singleStage?: boolean;
+  /** The program is for the interpreter, which has ranges and every function. */
+  readonly forInterpreter?: boolean;
+  /** Gives the event loop a turn. With this, a very large kernel is lowered a pass at a time. */
+  readonly pause?: () => Promise<void>;
+  /** Sees the IR after each pass. */
+  readonly afterPass?: (body: IrBlock, pass: string) => void;
 }
 
 export interface BoundLaunch {
@@ -48,29 +73,61 @@ export interface BoundLaunch {
   readonly aliases: readonly number[] | undefined;
 }
 
+/** Works a number out from a launch, on the host. */
+export type Reader<T = number> = (launch: BoundLaunch) => T;
+
+/** Where an array slot's memory comes from. */
+export type ArraySource =
+  /** An array or a pitched image, by its position among the parameters. */
+  | number
+  /** One of the variant's `temporaries`. */
+  | { readonly temporary: number }
+  /** Constants. The object is the same in all of a kernel's variants. */
+  | { readonly bytes: Uint8Array };
+
+/** One program of a variant, and what to launch it with. */
+export interface Stage {
+  readonly program: Program | NativeProgram;
+  /** One for each array slot. */
+  readonly arrays: readonly ArraySource[];
+  /** For each image slot, the position of its parameter. */
+  readonly images: readonly number[];
+  /** A new array of the values for the scalar slots. */
+  readonly scalars: Reader<Scalar[]>;
+  /** Where it is not the launch's own. */
+  readonly grid?: Reader<readonly number[]> | undefined;
+  /** As `Launch.operationCount`. */
+  readonly operationCount?: Reader | undefined;
+}
+
 /** A kernel, lowered for one kind of launch. The same object serves every such launch. */
 export interface Variant {
-  /** Undefined where nothing is written, so that there is nothing to run. */
-  readonly program: KernelProgram | NativeProgram | undefined;
-  /** For each array slot, the position of the parameter that supplies it: an array, or a pitched image. */
-  readonly arrayParameters: readonly number[];
-  readonly imageParameters: readonly number[];
-  /** A new array of the values for the scalar slots. */
-  scalars(launch: BoundLaunch): (number | bigint)[];
+  /** To be run in order. There is none where nothing is written. */
+  readonly stages: readonly Stage[];
+  /** The byte length of each buffer that lasts for the launch alone. Each starts with any contents. */
+  readonly temporaries: readonly Reader[];
+  /** The constants among its stages' arrays. */
+  readonly tables: readonly { readonly bytes: Uint8Array }[];
+  /** How it runs and why, in sentences. */
+  readonly schedule: readonly string[];
 }
 
 export interface Launchable {
   readonly name: string;
   /** In the user's order. */
   readonly parameters: readonly ParameterDefinition[];
+  /** The rank that every grid must have, where the kernel declares one. */
+  readonly gridRank: number | undefined;
   /** What the device's `kernelDTypes` must hold: the arrays' dtypes, and every 64-bit type that is computed in. */
   readonly dtypes: readonly DType[];
-  /** The platforms that a native kernel has a source for; undefined for a recorded one. */
+  /** How many of its scalar parameters it uses. */
+  readonly scalarCount: number;
+  /** The platforms that a native kernel has a source for; undefined for a traced one. */
   readonly nativePlatforms: readonly string[] | undefined;
-  /** Runs at every launch, so it allocates nothing once the variant exists. */
-  variantFor(target: KernelTarget, launch: BoundLaunch): Variant;
-  /** The variant of the most likely launch: contiguous, distinct arrays that hold the grid. */
-  typicalVariant(target: KernelTarget): Variant;
+  /** Runs at every launch, so it allocates nothing once the variant exists. Throws UNSUPPORTED. A promised variant has no temporaries or tables. */
+  variantFor(target: KernelTarget, launch: BoundLaunch): Variant | Promise<Variant>;
+  /** The variant of the most likely launch: large, contiguous, distinct arrays that hold the grid. */
+  typicalVariant(target: KernelTarget): Variant | Promise<Variant>;
   /** Whether the launch provably sets every element of that parameter. Asked only after a failure. */
   overwrites(parameter: number, launch: BoundLaunch): boolean;
 }

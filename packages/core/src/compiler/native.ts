@@ -40,12 +40,18 @@ function nativeVariant(kernel: Launchable, source: unknown, nativeImages: boolea
     images: slots.filter((slot) => slot.kind === "image"),
     scalars: slots.filter((slot) => slot.kind === "scalar"),
   };
-  return { program, arrayParameters, imageParameters, scalars: (launch) => readers.map((read) => read(launch)) };
+  const scalars = (launch: BoundLaunch) => readers.map((read) => read(launch));
+  return {
+    stages: [{ program, arrays: arrayParameters, images: imageParameters, scalars }],
+    temporaries: [],
+    tables: [],
+    schedule: ["The kernel is hand-written, and runs as it is."],
+  };
 }
 
 /** A hand-written kernel has one variant for each target, and nothing is known of what it writes. */
 export function nativeLaunchable(
-  name: string,
+  { name, gridRank }: Pick<Launchable, "name" | "gridRank">,
   parameters: readonly ParameterDefinition[],
   sources: ReadonlyMap<string, unknown>,
 ): Launchable {
@@ -59,7 +65,9 @@ export function nativeLaunchable(
   const launchable: Launchable = {
     name,
     parameters,
+    gridRank,
     dtypes: [...dtypesOf(parameters)],
+    scalarCount: parameters.filter(({ kind }) => kind === "scalar").length,
     nativePlatforms: [...sources.keys()],
     variantFor,
     typicalVariant: variantFor,

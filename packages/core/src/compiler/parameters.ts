@@ -2,11 +2,13 @@ import { checkChoice, checkFlag, checkSize, invalid } from "../base/checks.ts";
 import { checkDType, type DType } from "../base/dtype.ts";
 import { HalyardError } from "../base/error.ts";
 import { IMAGE_FORMATS, type ImageFormat } from "../base/image-format.ts";
+import { MAX_RANK } from "../base/layout.ts";
 import type { ValueType } from "../ir/program.ts";
 import { VALUE_TYPES } from "../ir/types.ts";
-import type { ParameterDefinition } from "./launchable.ts";
+import type { MemoryDefinition, ParameterDefinition } from "./launchable.ts";
 
-const MAX_RANK = 8;
+/** For each dimension, a fixed size, or a name. Sizes of one name must be equal across a launch's arguments. */
+export type DeclaredShape = readonly (string | number)[];
 
 /** Declares an array: see `input` and `output`. */
 export interface ArrayParameter<D extends DType, Writable extends boolean, Rank extends number = number> {
@@ -14,7 +16,12 @@ export interface ArrayParameter<D extends DType, Writable extends boolean, Rank 
   readonly writable: Writable;
   /** How many indices it takes; 1 if left out. */
   readonly rank?: Rank;
+  readonly shape?: DeclaredShape;
 }
+
+type Shaped<D extends DType, W extends boolean, S extends DeclaredShape> = ArrayParameter<D, W, S["length"]> & {
+  readonly shape: S;
+};
 
 /** Declares an image: see `inputImage` and `outputImage`. */
 export interface ImageParameter<Writable extends boolean> {
@@ -25,25 +32,39 @@ export interface ImageParameter<Writable extends boolean> {
 /** A kernel's parameters by name. A ValueType declares a scalar. */
 export type KernelParameters = Record<string, ValueType | ArrayParameter<DType, boolean> | ImageParameter<boolean>>;
 
-function arrayParameter<D extends DType, W extends boolean, R extends number>(dtype: D, writable: W, rank = 1 as R) {
-  if (checkSize(rank, "rank") > MAX_RANK) {
+function checkDeclaredSize(size: unknown): string | number {
+  if (typeof size === "string" && size !== "") return size;
+  if (typeof size === "number" && size >= 0 && (size | 0) === size) return size | 0;
+  throw invalid("each size of a shape", "a name, or a whole number from 0 to 2^31 - 1", size);
+}
+
+function arrayParameter(dtype: DType, writable: boolean, dimensions: number | DeclaredShape = 1) {
+  const rank = Array.isArray(dimensions) ? dimensions.length : checkSize(dimensions, "rank");
+  if (rank > MAX_RANK) {
     throw new HalyardError("LIMIT_EXCEEDED", `an array may have rank ${MAX_RANK} at most, but rank is ${rank}`);
   }
-  return Object.freeze({ dtype: checkDType(dtype), writable, rank });
+  const shape = Array.isArray(dimensions) ? Object.freeze(Array.from(dimensions, checkDeclaredSize)) : undefined;
+  return Object.freeze({ dtype: checkDType(dtype), writable, rank, ...(shape && { shape }) });
 }
 
 function imageParameter<W extends boolean>(format: ImageFormat, writable: W): ImageParameter<W> {
   return Object.freeze({ format: checkChoice(format, IMAGE_FORMATS, "format"), writable });
 }
 
+/** Takes a tensor of that shape with any strides. A number is a fixed size, and sizes of one name must be equal. */
+export function input<D extends DType, const S extends DeclaredShape>(dtype: D, shape: S): Shaped<D, false, NoInfer<S>>;
 /** Takes a tensor of that rank with any strides. Rank 1, the default, also takes a buffer or any contiguous tensor, flat. */
-export function input<D extends DType, R extends number = 1>(dtype: D, rank?: R): ArrayParameter<D, false, NoInfer<R>> {
-  return arrayParameter(dtype, false, rank);
+export function input<D extends DType, R extends number = 1>(dtype: D, rank?: R): ArrayParameter<D, false, NoInfer<R>>;
+export function input(dtype: DType, dimensions?: number | DeclaredShape): ArrayParameter<DType, boolean> {
+  return arrayParameter(dtype, false, dimensions);
 }
 
 /** As `input`, and writable too. Elements that the kernel does not set keep their values. */
-export function output<D extends DType, R extends number = 1>(dtype: D, rank?: R): ArrayParameter<D, true, NoInfer<R>> {
-  return arrayParameter(dtype, true, rank);
+export function output<D extends DType, const S extends DeclaredShape>(dtype: D, shape: S): Shaped<D, true, NoInfer<S>>;
+/** As `input`, and writable too. Elements that the kernel does not set keep their values. */
+export function output<D extends DType, R extends number = 1>(dtype: D, rank?: R): ArrayParameter<D, true, NoInfer<R>>;
+export function output(dtype: DType, dimensions?: number | DeclaredShape): ArrayParameter<DType, boolean> {
+  return arrayParameter(dtype, true, dimensions);
 }
 
 /** Takes an image of that format, to read. */
@@ -67,7 +88,7 @@ function definitionOf(name: string, parameter: KernelParameters[string]): Parame
   const access = { name, reads: true, writes: writable };
   return "format" in parameter
     ? { kind: "image", ...access, ...imageParameter(parameter.format, writable) }
-    : { kind: "array", ...access, ...arrayParameter(parameter.dtype, writable, parameter.rank) };
+    : { kind: "array", ...access, ...arrayParameter(parameter.dtype, writable, parameter.shape ?? parameter.rank) };
 }
 
 /** Checks a user's parameters. Each is taken to be read, and written if it is writable. */
@@ -86,4 +107,11 @@ export function dtypesOf(definitions: readonly ParameterDefinition[]): Set<DType
     else if (definition.kind === "scalar" && definition.type.endsWith("64")) dtypes.add(definition.type);
   }
   return dtypes;
+}
+
+/** For each dimension of an array or an image, its size if the declaration fixes that. */
+export function fixedSizesOf(definition: MemoryDefinition): (number | undefined)[] {
+  if (definition.kind === "image") return [undefined, undefined];
+  const { rank, shape } = definition;
+  return Array.from({ length: rank }, (_, axis) => (typeof shape?.[axis] === "number" ? shape[axis] : undefined));
 }

@@ -67,6 +67,8 @@ export interface Platform {
   readonly contractVersion: number;
   /** The npm package that registers it. A second copy of that package is then passed over instead of refused. */
   readonly packageName?: string;
+  /** The options that it adds to `DeviceOptions`. With this, core warns of any that no platform knows. */
+  readonly optionNames?: readonly string[];
   /** The devices, in a stable order. Where there can be none, it throws an error with the reason and the remedy. */
   listDevices(): Promise<readonly DeviceDescription[]>;
   /** Each call gives an independent device. An open device that is idle neither uses CPU nor keeps the process alive. */

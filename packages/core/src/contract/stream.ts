@@ -47,6 +47,11 @@ export interface Launch<T extends BackendTypes = BackendTypes> {
   readonly images: readonly T["image"][];
   /** Each fits its type: a bigint for int64 and uint64, 0 or 1 for bool, else a number. */
   readonly scalars: readonly (number | bigint)[];
+  /**
+   * For a kernel with ranges, about how many operations the whole launch takes, which its program's loops no longer
+   * show. Infinity where the data decides.
+   */
+  readonly operationCount?: number | undefined;
 }
 
 /**

@@ -1,14 +1,17 @@
 // What each arithmetic operation means, on host scalars. Constant folding and the interpreter both use it.
 
 import { DTYPE_TRAITS } from "../base/dtype.ts";
-import type { IrValue, ValueType } from "./program.ts";
-import { isBig, isFloat, type Scalar } from "./types.ts";
+import { unreachable } from "../base/error.ts";
+import { FLOAT16 } from "../base/half.ts";
+import type { Node } from "./nodes.ts";
+import type { ValueType } from "./program.ts";
+import { bitsOf, isBig, isFloat, type Scalar } from "./types.ts";
 
 /** Takes a scalar for each operand. */
 export type Evaluator = (a: Scalar, b: Scalar, c: Scalar) => Scalar;
 
 // JavaScript's operators take two numbers or two bigints alike, which TypeScript's types cannot say.
-type Table = Partial<Record<IrValue["op"], (a: never, b: never, c: never) => Scalar | boolean>>;
+type Table = Partial<Record<Node["op"], (a: never, b: never, c: never) => Scalar | boolean>>;
 
 const COMMON: Record<string, (a: number, b: number) => number | boolean> = {
   neg: (a) => -a,
@@ -50,16 +53,49 @@ const BIG: Table = {
 };
 
 const FLOAT: typeof COMMON = {
+  abs: Math.abs,
   div: (a, b) => a / b,
   rem: (a, b) => a % b,
   min: (a, b) => Math.min(a, b),
   max: (a, b) => Math.max(a, b),
-  pow: (a, b) => (a === 1 ? 1 : a ** b),
+  pow: (a, b) => (a === 1 || (a === -1 && Math.abs(b) === Infinity) ? 1 : a ** b),
   round(a) {
     const up = Math.round(a);
     return up - a === 0.5 && up % 2 ? up - 1 : up;
   },
+  rsqrt: (a) => 1 / Math.sqrt(a),
+  exp2: (a) => 2 ** a,
+  erf,
 };
+
+/** By the series 2/√π · e^(-x²) · Σ 2ⁿ x^(2n+1) / (2n+1)!!, whose terms have one sign, so nothing cancels. */
+function erf(x: number): number {
+  if (Math.abs(x) >= 6) return Math.sign(x);
+  let total = x;
+  for (let n = 1, term = x; Math.abs(term) > Math.abs(total) * 2 ** -56; n++) {
+    term *= (2 * x * x) / (2 * n + 1);
+    total += term;
+  }
+  return (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x) * total;
+}
+
+/** The binary digits of an integer, without leading zeros. */
+function digitsOf(value: Scalar, type: ValueType): string {
+  return value ? BigInt.asUintN(bitsOf(type), BigInt(value)).toString(2) : "";
+}
+
+function dot(count: number, unsigned: boolean): Evaluator {
+  const bits = 32 / count;
+  const field = (word: Scalar, position: number) => {
+    const atTop = (word as number) << (32 - bits * (position + 1));
+    return unsigned ? atTop >>> (32 - bits) : atTop >> (32 - bits);
+  };
+  return (a, b, addend) => {
+    let total = addend as number;
+    for (let position = 0; position < count; position++) total += field(a, position) * field(b, position);
+    return total;
+  };
+}
 
 /** Brings an exact result into each type. */
 const NARROW: Record<ValueType, (value: never) => Scalar> = {
@@ -100,17 +136,105 @@ function bitcaster(from: ValueType, to: ValueType): (value: never) => Scalar {
   };
 }
 
-function exactOperation(op: IrValue["op"], from: ValueType, to: ValueType): Table["add"] {
-  if (op === "cast") return caster(from, to);
-  if (op === "bitcast") return bitcaster(from, to);
-  if (op === "select") return (condition, yes, no) => (condition ? yes : no);
-  if (isFloat(from)) return FLOAT[op] ?? COMMON[op] ?? Math[op as "sqrt"];
-  return (isBig(from) ? BIG : SMALL)[op] ?? INTEGER[op] ?? COMMON[op];
+/** The result before it is brought into its type; undefined for a value that depends on more than its operands. */
+function exactOperation(value: Node): Table["add"] {
+  const { op, type } = value;
+  const from = value.operands[0]?.type ?? type;
+  switch (op) {
+    case "constant":
+    case "scalar":
+    case "gridIndex":
+    case "loopIndex":
+    case "localIndex":
+    case "threadIndex":
+    case "subgroupSize":
+    case "bound":
+    case "size":
+    case "offset":
+    case "inside":
+    case "get":
+    case "load":
+    case "loadPacked":
+    case "loadChannel":
+    case "atomicAdd":
+    case "atomicMin":
+    case "atomicMax":
+    case "compareExchange":
+    case "shuffle":
+      return undefined;
+    case "cast":
+      return caster(from, type);
+    case "bitcast":
+      return bitcaster(from, type);
+    case "decodeFloat16":
+      return (bits: number) => FLOAT16.decode(bits & 0xffff);
+    case "encodeFloat16":
+      return FLOAT16.encode;
+    case "select":
+      return (condition, yes, no) => (condition ? yes : no);
+    case "multiplyAdd":
+      return (a: number, b: number, addend: number) => a * b + addend;
+    case "dot":
+      return dot(value.count, value.unsigned);
+    case "mulHigh":
+      return (a: number, b: number) => Number((BigInt(a) * BigInt(b)) >> 32n);
+    case "countOneBits":
+      return (a) => (isBig(type) ? BigInt : Number)(digitsOf(a, type).replaceAll("0", "").length);
+    case "countLeadingZeros":
+      return (a) => (isBig(type) ? BigInt : Number)(bitsOf(type) - digitsOf(a, type).length);
+    case "floor":
+    case "ceil":
+    case "trunc":
+    case "sqrt":
+    case "exp":
+    case "expm1":
+    case "log":
+    case "log2":
+    case "log1p":
+    case "sin":
+    case "cos":
+    case "tan":
+    case "asin":
+    case "acos":
+    case "atan2":
+    case "tanh":
+      return Math[op];
+    case "round":
+    case "pow":
+    case "rsqrt":
+    case "exp2":
+    case "erf":
+      return FLOAT[op];
+    case "neg":
+    case "abs":
+    case "not":
+    case "add":
+    case "sub":
+    case "mul":
+    case "div":
+    case "rem":
+    case "min":
+    case "max":
+    case "and":
+    case "or":
+    case "xor":
+    case "shl":
+    case "shr":
+    case "eq":
+    case "ne":
+    case "lt":
+    case "le":
+    case "gt":
+    case "ge":
+      return (isFloat(from) ? FLOAT[op] : ((isBig(from) ? BIG : SMALL)[op] ?? INTEGER[op])) ?? COMMON[op];
+    default:
+      return unreachable(op);
+  }
 }
 
 /** The function that computes a value from its operands; undefined for one that depends on anything else. */
-export function evaluatorOf({ op, type, operands: [first] }: IrValue): Evaluator | undefined {
-  const exact = first && (exactOperation(op, first.type, type) as Evaluator | undefined);
-  const narrow = NARROW[type] as (value: Scalar) => Scalar;
+export function evaluatorOf(value: Node): Evaluator | undefined {
+  const exact = exactOperation(value) as Evaluator | undefined;
+  const narrow = NARROW[value.type] as (value: Scalar) => Scalar;
   return exact && ((a, b, c) => narrow(exact(a, b, c)));
 }

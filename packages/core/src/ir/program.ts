@@ -67,7 +67,7 @@ export type UnaryOp =
  * Both operands have the result's type, and none of these traps. Integers wrap. Integer `div` and `rem` truncate, with
  * x / 0 = x, x % 0 = 0, MIN / -1 = MIN and MIN % -1 = 0. Float `rem` is C's `fmod`. A shift takes its count modulo the
  * width, and `shr` is arithmetic for signed types. `and`, `or` and `xor` also take bools. `pow` is for floats.
- * `min` and `max` of a NaN, and `pow` of a negative base, may give anything.
+ * `min` and `max` of a NaN may give anything. `pow` is as in C.
  */
 export type BinaryOp =
   "add" | "sub" | "mul" | "div" | "rem" | "min" | "max" | "pow" | "and" | "or" | "xor" | "shl" | "shr";
@@ -80,12 +80,12 @@ export interface IrVariable {
   readonly type: ValueType;
 }
 
-interface Instruction<Op extends string, Operands extends readonly unknown[]> {
+export interface Instruction<Op extends string, Operands extends readonly unknown[]> {
   readonly op: Op;
   readonly operands: Readonly<Operands>;
 }
 
-interface Producer<Op extends string, Operands extends readonly unknown[]> extends Instruction<Op, Operands> {
+export interface Producer<Op extends string, Operands extends readonly unknown[]> extends Instruction<Op, Operands> {
   readonly type: ValueType;
 }
 

@@ -1,7 +1,8 @@
 // Writes IR by hand and as text, for tests of the passes.
 
 import { Emitter } from "../../src/ir/emitter.ts";
-import { forEachStatement, isValue } from "../../src/ir/walk.ts";
+import { verify } from "../../src/ir/verify.ts";
+import { forEachStatement } from "../../src/ir/walk.ts";
 
 const array = (name, index, writable) => ({ kind: "array", index, name, dtype: "int32", writable });
 export const X = array("x", 0, false);
@@ -21,7 +22,11 @@ class Writer extends Emitter {
   }
 
   store(value, to = Y, guard = this.yes) {
-    this.emit({ op: "store", operands: [this.i, guard, value], array: to });
+    this.emit({
+      op: "store",
+      operands: [this.i, guard, value],
+      array: value.type === to.dtype ? to : { ...to, dtype: value.type },
+    });
   }
 
   variable(initial) {
@@ -77,17 +82,7 @@ export function operandsOf(block, op) {
   return statementsOf(block, op).map(({ operands }) => operands.map(expression));
 }
 
-/** Throws unless each value is defined once, and used only where it is in scope. */
-export function checkScopes(block, outer = [], defined = new Set()) {
-  const inScope = new Set(outer);
-  for (const statement of block) {
-    if (statement.operands.some((operand) => !inScope.has(operand))) throw new Error(`${statement.op} is too early`);
-    if (statement.body) checkScopes(statement.body, [...inScope, statement.index], defined);
-    if (statement.otherwise) checkScopes(statement.otherwise, [...inScope], defined);
-    if (!isValue(statement)) continue;
-    if (defined.has(statement)) throw new Error(`${statement.op} is defined twice`);
-    defined.add(statement);
-    inScope.add(statement);
-  }
+export function verified(block) {
+  verify(block, "the pass under test");
   return block;
 }

@@ -6,7 +6,8 @@ import { PLAIN, RICH } from "./host.ts";
 const parameters = { p: outputImage("rgba16float"), n: "int64", x: input("bfloat16") };
 const launchable = launchableOf(nativeKernel(parameters, { test: "source", other: undefined }, { name: "mine" }));
 const launch = { grid: [1], args: [{ width: 3, height: 2, rowPitch: 32 }, 5n, {}], aliases: undefined };
-const slotsOf = ({ program }) => program.parameters.map(({ kind, index, name }) => `${kind} ${index} ${name}`);
+const slotsOf = ({ stages: [{ program }] }) =>
+  program.parameters.map(({ kind, index, name }) => `${kind} ${index} ${name}`);
 
 test("a pitched image is an array and three scalars", () => {
   const variant = launchable.variantFor(PLAIN, launch);
@@ -18,8 +19,8 @@ test("a pitched image is an array and three scalars", () => {
     "scalar 3 n",
     "array 1 x",
   ]);
-  expect(variant.program).toMatchObject({ name: "mine", source: "source" });
-  expect([variant.arrayParameters, variant.scalars(launch)]).toEqual([
+  expect(variant.stages[0].program).toMatchObject({ name: "mine", source: "source" });
+  expect([variant.stages[0].arrays, variant.stages[0].scalars(launch)]).toEqual([
     [0, 2],
     [3, 2, 32, 5n],
   ]);

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { launchableOf } from "../../src/api/kernel.ts";
 import { input, inputImage, kernel, loop, output, outputImage, when } from "../../src/kernel.ts";
 import { FAST, lowerLaunch, PLAIN, RICH, runOnHost, typicalProgram } from "./host.ts";
-import { checkScopes, operandsOf, outline, statementsOf } from "./listing.ts";
+import { operandsOf, outline, statementsOf, verified } from "./listing.ts";
 
 const saxpy = () =>
   kernel({ a: "float32", x: input("float32"), y: output("float32") }, ({ a, x, y }, [i]) => {
@@ -29,7 +29,7 @@ const namesOf = (slots) => slots.map(({ name }) => name);
 
 test("a contiguous launch that fits has no strides, no guards and its uniforms apart", () => {
   const program = typicalProgram(saxpy());
-  checkScopes([...program.uniforms, ...program.body]);
+  verified([...program.uniforms, ...program.body]);
   expect(namesOf(program.scalars)).toEqual(["a"]);
   expect(outline(program.uniforms)).toBe("scalar mul");
   expect(outline(program.body)).toBe("load mul load add store");
@@ -58,8 +58,8 @@ test("one view for two parameters is one slot", () => {
 
 test("unused slots go, and a kernel that writes nothing has no program", () => {
   const parameters = { x: input("int32"), n: "int32", y: output("int32") };
-  const variant = launchableOf(kernel(parameters, ({ x, y }) => y.set(0, x.at(0).mul(0)))).typicalVariant(PLAIN);
-  expect([variant.arrayParameters, variant.program.scalars]).toEqual([[2], []]);
+  const [stage] = launchableOf(kernel(parameters, ({ x, y }) => y.set(0, x.at(0).mul(0)))).typicalVariant(PLAIN).stages;
+  expect([stage.arrays, stage.program.scalars]).toEqual([[2], []]);
   expect(typicalProgram(kernel(parameters, ({ y }, [, j]) => when(j.lt(0).and(false), () => y.set(0, 1))))).toBe(
     undefined,
   );
@@ -110,7 +110,9 @@ describe.each([PLAIN, FAST])("with fastCompile $fastCompile", (target) => {
       );
       const variant = variantFor(launchable, [9], [...layouts, layout([9])]);
       variants.add(variant);
-      const guarded = statementsOf(variant.program.body, "load").map(({ operands }) => operands[1].op !== "constant");
+      const guarded = statementsOf(variant.stages[0].program.body, "load").map(
+        ({ operands }) => operands[1].op !== "constant",
+      );
       expect(layouts.every(({ shape }, at) => shape[0] === 9 || guarded[at])).toBe(true);
     }
     expect(variants.size).toBe(97);

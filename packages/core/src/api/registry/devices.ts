@@ -2,6 +2,7 @@
 
 import { checkFlag, checkFunction, checkOptions, checkSize, invalid, show } from "../../base/checks.ts";
 import { HalyardError, hasCode, messageOf, toHalyardError } from "../../base/error.ts";
+import { closestWord, knownOptions } from "../../base/slips.ts";
 import type { DeviceImpl, DeviceOptions } from "../../contract/platform.ts";
 import type { StreamImpl } from "../../contract/stream.ts";
 import { type DeviceInfo, deviceInfo } from "../../runtime/device/info.ts";
@@ -17,6 +18,7 @@ export interface DeviceList {
 }
 
 const PREFERRED_KINDS: readonly DeviceInfo["kind"][] = ["gpu", "cpu", "software-gpu"];
+const CORE_OPTIONS = ["memoryLimit", "allocator", "trackLeaks", "native"];
 const IMPORT_HINT = "a backend's package registers its platform when it is imported";
 
 /** Asks every imported backend for its devices. A platform that fails does not hide the others. */
@@ -40,9 +42,18 @@ export async function openDevice(name?: string, options?: DeviceOptions): Promis
   if (checked.memoryLimit !== undefined) checkSize(checked.memoryLimit, "memoryLimit");
   if (checked.allocator !== undefined) checkFunction(checked.allocator, "allocator");
   checkFlag(checked.trackLeaks, "trackLeaks");
+  reportUnknown(checked);
   if (name !== undefined) return openNamed(name, checked);
   if (checked.native === undefined) return openBest(checked);
   throw new HalyardError("INVALID_ARGUMENT", "the option native needs the name of the platform that it belongs to");
+}
+
+/** A platform that does not list its options may have any, and then only a near miss of a known one is reported. */
+function reportUnknown(options: DeviceOptions): void {
+  const lists = registrations().map(({ platform }) => platform.optionNames);
+  const known = [...new Set([...CORE_OPTIONS, ...lists.flatMap((names) => names ?? [])])];
+  const suspects = Object.entries(options).filter(([key]) => !lists.includes(undefined) || closestWord(key, known));
+  knownOptions(Object.fromEntries(suspects), known, "openDevice()");
 }
 
 async function listPlatform(registration: Registration): Promise<DeviceList> {

@@ -1,9 +1,9 @@
-// A kernel is recorded for the most general launch: every size, stride and "this index is in range" is a scalar. A
+// A kernel is lowered for the most general launch: every size, stride and "this index is in range" is a scalar. A
 // variant is that program with some of these scalars replaced by constants.
 
 import type { ScalarSlot, ValueType } from "../../ir/program.ts";
 import type { Scalar } from "../../ir/types.ts";
-import type { BoundLaunch } from "../launchable.ts";
+import type { BoundLaunch, Reader } from "../launchable.ts";
 
 /** How much a variant takes for granted about its launches. */
 export const Detail = {
@@ -21,14 +21,18 @@ export const FREE = -1;
 /** A number that each launch determines. */
 export interface Quantity {
   readonly slot: ScalarSlot;
-  read(launch: BoundLaunch): Scalar;
+  readonly read: Reader<Scalar>;
   /** The constant that stands for it in this launch's variant, or FREE. Without this it is always free. */
   pin?(launch: BoundLaunch, detail: number): number;
 }
 
-/** A kernel's quantities. A slot's `index` is its position in `all`. */
+/** A list of quantities. A slot's `index` is its position in `all`. */
 export class Quantities {
-  readonly all: Quantity[] = [];
+  readonly all: Quantity[];
+
+  constructor(earlier: readonly Quantity[] = []) {
+    this.all = [...earlier];
+  }
 
   add(name: string, type: ValueType, read: Quantity["read"]): Quantity {
     const quantity = { slot: { kind: "scalar", index: this.all.length, name, type }, read } as const;

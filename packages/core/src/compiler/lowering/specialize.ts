@@ -1,12 +1,14 @@
-import type { ArraySlot, ImageSlot, KernelProgram } from "../../ir/program.ts";
+import type { IrBlock } from "../../ir/nodes.ts";
+import type { ArraySlot, ImageSlot } from "../../ir/program.ts";
 import { rewrite } from "../../ir/rewrite.ts";
-import type { IrBlock } from "../../ir/walk.ts";
+import type { AddressedKernel } from "./addressing.ts";
 import { FREE } from "./quantities.ts";
-import type { RecordedKernel } from "./recorded.ts";
 
-/** What all the launches of a variant have in common. */
+/** What all the launches of a variant have in common, before a schedule asks anything. */
 export interface Assumptions {
-  readonly grid: Pick<KernelProgram, "gridRank" | "shortAxisSize">;
+  readonly gridRank: number;
+  /** As `KernelProgram.shortAxisSize`. */
+  readonly shortAxisSize: number | undefined;
   /** For each quantity, its constant or FREE. */
   readonly pins: readonly number[];
   /** As `BoundLaunch.aliases`. */
@@ -14,19 +16,24 @@ export interface Assumptions {
 }
 
 /** Puts constants in for what is assumed, and gives parameters that are the same view one slot. */
-export function specialize({ body, memories }: RecordedKernel, { grid, pins, aliases }: Assumptions): IrBlock {
+export function specialize({ body, parameters }: AddressedKernel, { gridRank, pins, aliases }: Assumptions): IrBlock {
   const firstOf = (position: number) => aliases?.[position] ?? position;
-  const written = new Set(memories.flatMap((memory, position) => (memory?.writes ? [firstOf(position)] : [])));
-  const slots = memories.map((memory, position) => memory && { ...memory.slot, writable: written.has(position) });
+  const written = new Set(
+    parameters.flatMap((each, position) => ("writes" in each && each.writes ? [firstOf(position)] : [])),
+  );
+  const slots: (ArraySlot | ImageSlot)[] = [];
+  function shared<Slot extends ArraySlot | ImageSlot>(slot: Slot): Slot {
+    const index = firstOf(slot.index);
+    const parameter = parameters[index];
+    if (parameter === undefined) return slot;
+    slots[index] ??= { ...slot, index, name: parameter.name, writable: written.has(index) };
+    return slots[index] as Slot;
+  }
 
   return rewrite(body, (statement, out) => {
-    if ("array" in statement) {
-      return out.emit({ ...statement, array: slots[firstOf(statement.array.index)] as ArraySlot });
-    }
-    if ("image" in statement) {
-      return out.emit({ ...statement, image: slots[firstOf(statement.image.index)] as ImageSlot });
-    }
-    if (statement.op === "gridIndex" && statement.axis >= grid.gridRank) return out.constant("int32", 0);
+    if ("array" in statement) return out.emit({ ...statement, array: shared(statement.array) });
+    if ("image" in statement) return out.emit({ ...statement, image: shared(statement.image) });
+    if (statement.op === "gridIndex" && statement.axis >= gridRank) return out.int(0);
     if (statement.op !== "scalar") return out.emit(statement);
     const pin = pins[statement.scalar.index] ?? FREE;
     return pin === FREE ? out.emit(statement) : out.constant(statement.type, pin);

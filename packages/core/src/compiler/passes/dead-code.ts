@@ -1,25 +1,26 @@
-import type { IrStatement } from "../../ir/program.ts";
+import type { IrBlock, Statement } from "../../ir/nodes.ts";
 import { withBlocks } from "../../ir/rewrite.ts";
-import { forEachStatement, type IrBlock, writesMemory } from "../../ir/walk.ts";
+import { forEachStatement, resultsOf, writesMemory } from "../../ir/walk.ts";
 
-/** Removes every statement that no write to memory depends on. */
-export function prune(body: IrBlock): IrBlock {
-  const live = new Set<IrStatement>();
-  const parents = new Map<IrStatement, IrStatement | undefined>();
-  // For a variable what assigns it, and for a loop what leaves it.
-  const controllers = new Map<object, IrStatement[]>();
-  const addController = (subject: object, statement: IrStatement) => {
-    if (!controllers.get(subject)?.push(statement)) controllers.set(subject, [statement]);
+/** Removes every statement that no write to memory depends on. A barrier counts as a write. */
+export function eliminateDeadCode(body: IrBlock): IrBlock {
+  const live = new Set<Statement>();
+  const parents = new Map<Statement, Statement>();
+  // What a statement needs besides its operands: a variable's assignments, a loop's exits, a range's yields.
+  const needs = new Map<object, Statement[]>();
+  const addNeed = (subject: object, statement: Statement) => {
+    if (!needs.get(subject)?.push(statement)) needs.set(subject, [statement]);
   };
 
   forEachStatement(body, (statement, parent) => {
-    parents.set(statement, parent);
-    if (writesMemory(statement)) live.add(statement);
-    if (statement.op === "declare" || statement.op === "set") addController(statement.variable, statement);
-    if (statement.op === "breakIf") {
-      let loop = parent;
-      while (loop?.op === "when") loop = parents.get(loop);
-      addController(loop as IrStatement, statement);
+    if (parent) parents.set(statement, parent);
+    for (const result of resultsOf(statement)) addNeed(result, statement);
+    if (writesMemory(statement) || statement.op === "barrier") live.add(statement);
+    else if (statement.op === "declare" || statement.op === "set") addNeed(statement.variable, statement);
+    else if (statement.op === "breakIf" || statement.op === "yield") {
+      let left = parent;
+      while (left?.op === "when") left = parents.get(left);
+      addNeed(left as Statement, statement);
     }
   });
 
@@ -29,8 +30,10 @@ export function prune(body: IrBlock): IrBlock {
     if (parent) live.add(parent);
     for (const operand of statement.operands) live.add(operand);
     const subject = statement.op === "get" ? statement.variable : statement;
-    for (const controller of controllers.get(subject) ?? []) live.add(controller);
-    controllers.delete(subject);
+    const needed = needs.get(subject);
+    if (needed === undefined) continue;
+    for (const other of needed) live.add(other);
+    needs.delete(subject);
   }
 
   const sweep = (block: IrBlock): IrBlock =>

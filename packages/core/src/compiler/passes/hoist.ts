@@ -1,43 +1,36 @@
-import type { IrStatement, IrValue } from "../../ir/program.ts";
+import type { IrBlock, Node, Statement } from "../../ir/nodes.ts";
 import { withBlocks } from "../../ir/rewrite.ts";
-import { type IrBlock, isValue, keepsUniform } from "../../ir/walk.ts";
+import { isMovable, isValue, keepsUniform, parametersOf, repeats, resultsOf } from "../../ir/walk.ts";
 
-/** Whether a value is the same wherever its operands are. A load carries its guard, so it is safe anywhere. */
-function isMovable(value: IrValue): boolean {
-  if ("array" in value) return !value.array.writable;
-  return value.op !== "get";
-}
+/** Moves uniform values to the outermost block, and other values out of each loop or range that does not change them. */
+export function hoistInvariants(body: IrBlock): IrBlock {
+  const open: { statements: Statement[]; isLoop: boolean }[] = [];
+  /** How many blocks are around each value that is not uniform. */
+  const depths = new Map<Node, number>();
 
-/** Moves uniform values to the outermost block, and other values out of each loop that does not change them. */
-export function hoist(body: IrBlock): IrBlock {
-  const open: { statements: IrStatement[]; isLoop: boolean }[] = [];
-  const depths = new Map<IrValue, number>();
-  const uniforms = new Set<IrValue>();
-
-  function depthFor(value: IrValue): number {
-    const operands: readonly IrValue[] = value.operands;
-    if (keepsUniform(value) && operands.every((operand) => uniforms.has(operand))) {
-      uniforms.add(value);
-      return 0;
-    }
+  function depthFor(value: Node): number | undefined {
     if (!isMovable(value)) return open.length - 1;
-    let depth = Math.max(0, ...operands.map((operand) => depths.get(operand) as number));
+    let depth = -1;
+    for (const operand of value.operands) depth = Math.max(depth, depths.get(operand) ?? -1);
+    if (depth < 0 && keepsUniform(value)) return undefined;
+    depth = Math.max(depth, 0);
     // It stays inside branches as far as it can, since they may not be taken.
     while (open[depth + 1]?.isLoop === false) depth++;
     return depth;
   }
 
   function visit(block: IrBlock, isLoop: boolean): IrBlock {
-    const statements: IrStatement[] = [];
+    const statements: Statement[] = [];
     open.push({ statements, isLoop });
     for (const statement of block) {
       if (isValue(statement)) {
         const depth = depthFor(statement);
-        depths.set(statement, depth);
-        open[depth]?.statements.push(statement);
+        if (depth !== undefined) depths.set(statement, depth);
+        open[depth ?? 0]?.statements.push(statement);
       } else {
-        if (statement.op === "loop") depths.set(statement.index, open.length);
-        statements.push(withBlocks(statement, (inner) => visit(inner, statement.op === "loop")));
+        for (const parameter of parametersOf(statement)) depths.set(parameter, open.length);
+        for (const result of resultsOf(statement)) depths.set(result, open.length - 1);
+        statements.push(withBlocks(statement, (inner) => visit(inner, repeats(statement))));
       }
     }
     open.pop();

@@ -1,18 +1,14 @@
 import type { Emitter } from "../../ir/emitter.ts";
 import { evaluatorOf } from "../../ir/evaluate.ts";
-import type { BinaryOp, IrStatement, IrValue } from "../../ir/program.ts";
-import { rewrite } from "../../ir/rewrite.ts";
+import type { IrBlock, Node, Statement } from "../../ir/nodes.ts";
+import { OPERATIONS } from "../../ir/operations.ts";
+import type { BinaryOp } from "../../ir/program.ts";
+import { rewrite, withOperands } from "../../ir/rewrite.ts";
 import { isFloat, type Scalar } from "../../ir/types.ts";
-import { type IrBlock, isValue } from "../../ir/walk.ts";
+import { constantOf, guardOf, isValue } from "../../ir/walk.ts";
 
-const COMMUTATIVE = new Set(["add", "mul", "and", "or", "xor", "eq", "ne"]);
-
-function constantOf(value: IrValue | undefined): Scalar | undefined {
-  return value?.op === "constant" ? value.value : undefined;
-}
-
-function fold(value: IrValue, out: Emitter): IrValue | undefined {
-  if (!value.operands.every((operand) => operand.op === "constant")) return undefined;
+function fold(value: Node, out: Emitter): Node | undefined {
+  if (value.operands.length === 0 || !value.operands.every((operand) => operand.op === "constant")) return undefined;
   const scalars = value.operands.map(constantOf) as [Scalar, Scalar, Scalar];
   const result = evaluatorOf(value)?.(...scalars);
   // A constant does not keep a NaN's bits.
@@ -20,7 +16,7 @@ function fold(value: IrValue, out: Emitter): IrValue | undefined {
   return out.constant(value.type, result);
 }
 
-function binary(op: BinaryOp, left: IrValue, right: IrValue, out: Emitter): IrValue {
+function binary(op: BinaryOp, left: Node, right: Node, out: Emitter): Node {
   return simplifyValue({ op, type: left.type, operands: [left, right] }, out);
 }
 
@@ -31,7 +27,7 @@ function exponentOfTwo(value: number): number | undefined {
 }
 
 /** Only rules that keep every result, also for NaN, infinities and -0. */
-function floatRule(op: string, left: IrValue, right: number, out: Emitter): IrValue | undefined {
+function floatRule(op: string, left: Node, right: number, out: Emitter): Node | undefined {
   if (right === 1 && (op === "mul" || op === "div")) return left;
   if (op === "sub" && Object.is(right, 0)) return left;
   if (op === "pow" && right === 2) return out.binary("mul", left, left);
@@ -39,7 +35,7 @@ function floatRule(op: string, left: IrValue, right: number, out: Emitter): IrVa
   return undefined;
 }
 
-function integerRule(op: string, left: IrValue, right: IrValue, scalar: Scalar, out: Emitter): IrValue | undefined {
+function integerRule(op: string, left: Node, right: Node, scalar: Scalar, out: Emitter): Node | undefined {
   const number = Number(scalar);
   if (number === 0) {
     if (op === "mul" || op === "and" || op === "rem") return right;
@@ -58,7 +54,7 @@ function integerRule(op: string, left: IrValue, right: IrValue, scalar: Scalar, 
   return undefined;
 }
 
-function algebra(value: IrValue, out: Emitter): IrValue | undefined {
+function algebra(value: Node, out: Emitter): Node | undefined {
   const { op, type } = value;
   const [first, second, third] = value.operands;
   if (first === undefined) return undefined;
@@ -69,25 +65,26 @@ function algebra(value: IrValue, out: Emitter): IrValue | undefined {
   if (op === "bitcast" && first.op === op) return out.bitcast(type, first.operands[0]);
   if ((op === "not" || op === "neg") && first.op === op) return first.operands[0];
   if (op === "abs" && (type === "uint32" || type === "uint64")) return first;
-  if (first.op === "constant" && COMMUTATIVE.has(op)) {
-    return simplifyValue({ ...value, operands: [second, first] } as IrValue, out);
+  if (first.op === "constant" && second?.op !== "constant" && OPERATIONS[op].commutes) {
+    return simplifyValue(withOperands(value, [second as Node, first]), out);
   }
-  if (second?.op !== "constant") return undefined;
+  if (second?.op !== "constant" || third !== undefined) return undefined;
   return isFloat(type)
     ? floatRule(op, first, second.value as number, out)
     : integerRule(op, first, second, second.value, out);
 }
 
-function simplifyValue(value: IrValue, out: Emitter): IrValue {
+function simplifyValue(value: Node, out: Emitter): Node {
   return fold(value, out) ?? algebra(value, out) ?? out.emit(value);
 }
 
 /** Whether constants show that a statement does nothing. */
-function isIdle(statement: IrStatement): boolean {
-  const [first, second, third] = statement.operands.map(constantOf);
-  if (statement.op === "breakIf") return first === 0;
-  if (statement.op === "loop") return first !== undefined && second !== undefined && first >= second;
-  return "array" in statement ? second === 0 : "image" in statement && third === 0;
+function isIdle(statement: Statement): boolean {
+  if (statement.op !== "loop") {
+    return constantOf(statement.op === "breakIf" ? statement.operands[0] : guardOf(statement)) === 0;
+  }
+  const [start, end] = statement.operands.map(constantOf);
+  return start !== undefined && end !== undefined && start >= end;
 }
 
 /** Folds constants, applies identities that change no result, and removes what a constant condition rules out. */

@@ -1,3 +1,4 @@
+import type { ExtendedProgram, ExtendedValue } from "../../ir/extended.ts";
 import type {
   ArraySlot,
   BinaryOp,
@@ -18,11 +19,11 @@ import type {
  * without parentheses and free of side effects: put one in an argument or a subscript as it is, and beside an operator
  * with `print.infix`. Statements end in their semicolon. The printer indents every line.
  */
-export interface Dialect {
+export interface Dialect<Program extends ExtendedProgram = KernelProgram> {
   /** The name of each type that the language has. */
   readonly types: { readonly [T in ValueType]?: string };
   /** The kernel's function, and whatever declarations it needs. It follows the helper functions. */
-  entryPoint(kernel: KernelParts, print: Printer): string;
+  entryPoint(kernel: KernelParts<Program>, print: Printer): string;
   /** Gives the value before. It is a call, so that it can also stand as a statement. */
   atomicAdd(array: ArraySlot, index: string, value: string, print: Printer): string;
 
@@ -37,6 +38,27 @@ export interface Dialect {
   loadPixel?(image: ImageSlot, x: string, y: string, print: Printer): string;
   /** A statement. It gets four channels, whatever the format has. Required for native images. */
   storePixel?(image: ImageSlot, x: string, y: string, channels: readonly string[], print: Printer): string;
+
+  // The next six are for what `kernelFeatures` ask for. A shared array is always subscripted.
+
+  /** Arithmetic and positions. `multiplyAdd` is C's `fma` by default, and the others have no default. */
+  readonly extendedOperations?: { readonly [Op in ExtendedArithmetic]?: Operation<ExtendedValue> };
+  /** As `atomicAdd`. `operands` are those after the guard. */
+  atomic?(
+    op: "atomicMin" | "atomicMax" | "compareExchange",
+    array: ArraySlot,
+    index: string,
+    operands: readonly string[],
+    print: Printer,
+  ): string;
+  /** An int32 with `count` bytes, as the IR's `loadPacked`. The default subscripts the array for each. */
+  loadPacked?(array: ArraySlot, index: string, count: 2 | 4, print: Printer): string;
+  /** Statements that declare each of `names` as one of the int32 words. */
+  loadWords?(array: ArraySlot, index: string, names: readonly string[], print: Printer): string;
+  /** Statements. */
+  storeWords?(array: ArraySlot, index: string, words: readonly string[], print: Printer): string;
+  /** Statements that order shared arrays, and with `ordersArrays` the launch's own as well. */
+  barrier?(ordersArrays: boolean): string;
 
   /** The first lines of the source, such as pragmas. */
   readonly preamble?: string;
@@ -62,14 +84,28 @@ export interface Dialect {
 }
 
 /** The name of a function to call, or what prints the operation. `value` has its type, and shows constant operands. */
-export type Operation = string | ((operands: readonly string[], value: IrValue, print: Printer) => string | undefined);
+export type Operation<Value = IrValue> =
+  string | ((operands: readonly string[], value: Value, print: Printer) => string | undefined);
+
+export type ExtendedArithmetic =
+  | "countOneBits"
+  | "countLeadingZeros"
+  | "mulHigh"
+  | "multiplyAdd"
+  | "decodeFloat16"
+  | "encodeFloat16"
+  | "dot"
+  | "localIndex"
+  | "threadIndex"
+  | "subgroupSize"
+  | "shuffle";
 
 /** What `Dialect.entryPoint` puts together. It declares every slot under `print.name(slot)`. */
-export interface KernelParts {
-  readonly program: KernelProgram;
+export interface KernelParts<Program extends ExtendedProgram = KernelProgram> {
+  readonly program: Program;
   /** The function's identifier. */
   readonly name: string;
-  /** For each axis of the grid, the identifier under which `body` expects the point's int32 position. */
+  /** For each axis of the grid, the identifier under which `body` expects the point's, or workgroup's, int32 position. */
   readonly indices: readonly string[];
   /** Statements that need only the scalars, and come before `body`. */
   readonly uniforms: string;

@@ -1,25 +1,7 @@
 import type { ValueType } from "../../ir/program.ts";
+import { bitsOf } from "../../ir/types.ts";
 
 const MAX_FLOAT32 = 3.4028234663852886e38;
-
-export function isSigned(type: ValueType): boolean {
-  return type === "int32" || type === "int64";
-}
-
-export function bitsOf(type: ValueType): 32 | 64 {
-  return type.endsWith("64") ? 64 : 32;
-}
-
-/** The unsigned integer type of the same width. */
-export function unsignedOf(type: ValueType): ValueType {
-  return `uint${bitsOf(type)}`;
-}
-
-export function rangeOf(integerType: ValueType): { min: bigint; max: bigint } {
-  const count = 1n << BigInt(bitsOf(integerType));
-  const min = isSigned(integerType) ? -count / 2n : 0n;
-  return { min, max: min + count - 1n };
-}
 
 /** The bits of NaN or an infinity. */
 export function nonFiniteBits(type: ValueType, value: number): bigint {

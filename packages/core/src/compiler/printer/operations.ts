@@ -1,12 +1,16 @@
 // The IR's arithmetic in C, where signed overflow, division by zero, wide shifts and casts out of range are undefined.
 
+import { rangeOf } from "../../base/elements.ts";
+import { HalyardError, unreachable } from "../../base/error.ts";
+import type { ExtendedValue } from "../../ir/extended.ts";
+import type { StatementOf } from "../../ir/nodes.ts";
 import type { BinaryOp, ComparisonOp, IrValue, UnaryOp, ValueType } from "../../ir/program.ts";
-import { isFloat } from "../../ir/types.ts";
-import { bitsOf, isSigned, rangeOf, unsignedOf } from "./numbers.ts";
+import { bitsOf, isFloat, isSigned, unsignedOf } from "../../ir/types.ts";
+import type { ExtendedArithmetic } from "./dialect.ts";
 import type { SourceWriter } from "./source-writer.ts";
 import { call, infix, prefix } from "./syntax.ts";
 
-type Arithmetic = Extract<IrValue, { op: UnaryOp | BinaryOp | ComparisonOp | "cast" }>;
+type Arithmetic = StatementOf<UnaryOp | BinaryOp | ComparisonOp | "cast">;
 
 const COMPARISONS = { eq: "==", ne: "!=", lt: "<", le: "<=", gt: ">", ge: ">=" } as const;
 const OPERATORS = { add: "+", sub: "-", mul: "*", div: "/", rem: "%", shl: "<<", shr: ">>" } as const;
@@ -23,8 +27,30 @@ const C_MATH_NAMES: { readonly [op: string]: string } = {
 /** The expression for `value`, given those of its operands. */
 export function printOperation(value: Arithmetic, operands: readonly string[], writer: SourceWriter): string {
   const own = writer.dialect.operations?.[value.op];
-  const printed = typeof own === "string" ? call(own, ...operands) : own?.(operands, value, writer);
+  const printed = typeof own === "string" ? call(own, ...operands) : own?.(operands, value as IrValue, writer);
   return printed ?? printInC(value, operands, writer);
+}
+
+/** As `printOperation`, for an operation that the backend has asked for. */
+export function printExtended(
+  value: StatementOf<ExtendedArithmetic>,
+  operands: readonly string[],
+  writer: SourceWriter,
+): string {
+  const own = writer.dialect.extendedOperations?.[value.op];
+  const printed = typeof own === "string" ? call(own, ...operands) : own?.(operands, value as ExtendedValue, writer);
+  if (printed !== undefined) return printed;
+  return value.op === "multiplyAdd"
+    ? callMath("fma", value.type, operands, writer)
+    : lacking(`extendedOperations.${value.op}`);
+}
+
+export function lacking(member: string): never {
+  throw new HalyardError("UNSUPPORTED", `the kernel needs the dialect's ${member}, which it does not have`);
+}
+
+function callMath(name: string, type: ValueType, operands: readonly string[], writer: SourceWriter): string {
+  return call(name + (type === "float32" && !writer.dialect.overloadsMath ? "f" : ""), ...operands);
 }
 
 function printInC(value: Arithmetic, operands: readonly string[], writer: SourceWriter): string {
@@ -34,10 +60,7 @@ function printInC(value: Arithmetic, operands: readonly string[], writer: Source
   const constant = right?.op === "constant" && !isFloat(right.type) ? BigInt(right.value) : undefined;
   const helper = (result: () => string) =>
     writer.callHelper(`${op}_${type}`, type, type, operands, () => `return ${result()};`);
-  const math = () => {
-    const suffix = type === "float32" && !writer.dialect.overloadsMath ? "f" : "";
-    return call((C_MATH_NAMES[op] ?? op) + suffix, ...operands);
-  };
+  const math = () => callMath(C_MATH_NAMES[op] ?? op, type, operands, writer);
   const overflows = isSigned(type) && !writer.dialect.wrapsSigned;
 
   switch (op) {
@@ -80,8 +103,20 @@ function printInC(value: Arithmetic, operands: readonly string[], writer: Source
       const from = value.operands[0].type;
       return isFloat(from) && !isFloat(type) ? saturated(a, from, type, writer) : writer.convert(a, type);
     }
-    default:
+    case "floor":
+    case "ceil":
+    case "trunc":
+    case "round":
+    case "sqrt":
+    case "exp":
+    case "log":
+    case "sin":
+    case "cos":
+    case "tanh":
+    case "pow":
       return math();
+    default:
+      return unreachable(op);
   }
 }
 
@@ -98,7 +133,7 @@ function negated(value: string, type: ValueType, writer: SourceWriter): string {
 function safeDivisor(type: ValueType, writer: SourceWriter): string {
   const equals = (name: string, value: bigint) => infix(name, "==", writer.literal(type, value));
   const traps = isSigned(type)
-    ? infix(equals("b", 0n), "||", infix(equals("a", rangeOf(type).min), "&&", equals("b", -1n)))
+    ? infix(equals("b", 0n), "||", infix(equals("a", rangeOf(type)[0]), "&&", equals("b", -1n)))
     : equals("b", 0n);
   return writer.select(traps, writer.literal(type, 1), "b");
 }
@@ -116,7 +151,7 @@ function shifted(value: string, operator: string, count: string | bigint, type: 
 function saturated(value: string, from: ValueType, to: ValueType, writer: SourceWriter): string {
   return writer.callHelper(`cast_${from}_${to}`, from, to, [value], () => {
     // `min` and `max + 1` are 0 or powers of two, which both float types hold exactly.
-    const { min, max } = rangeOf(to);
+    const [min, max] = rangeOf(to);
     return `if (a != a) { return ${writer.literal(to, 0)}; }
       if (a <= ${writer.literal(from, min)}) { return ${writer.literal(to, min)}; }
       if (a >= ${writer.literal(from, max + 1n)}) { return ${writer.literal(to, max)}; }

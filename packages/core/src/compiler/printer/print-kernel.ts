@@ -1,7 +1,7 @@
 import { checkFunction, checkOptions, invalid } from "../../base/checks.ts";
+import type { ExtendedProgram } from "../../ir/extended.ts";
 import type { KernelProgram } from "../../ir/program.ts";
 import type { Dialect } from "./dialect.ts";
-import { findUses } from "./inlining.ts";
 import { entryPointName, gridIndexName } from "./names.ts";
 import { SourceWriter } from "./source-writer.ts";
 import { StatementPrinter } from "./statements.ts";
@@ -15,7 +15,10 @@ export interface PrintedKernel {
 }
 
 /** Prints a kernel in a C-like language. The same program and dialect always give the same text. */
-export function printKernel(program: KernelProgram, dialect: Dialect): PrintedKernel {
+export function printKernel<Program extends ExtendedProgram = KernelProgram>(
+  program: Program,
+  dialect: Dialect<Program>,
+): PrintedKernel {
   if (!Array.isArray(program?.body)) throw invalid("program", "a KernelProgram, as `compile` gets it", program);
   const { types, entryPoint, atomicAdd } = checkOptions(dialect, "dialect");
   if (typeof types !== "object" || types === null) throw invalid("dialect.types", "an object", types);
@@ -23,7 +26,7 @@ export function printKernel(program: KernelProgram, dialect: Dialect): PrintedKe
   checkFunction(atomicAdd, "dialect.atomicAdd");
 
   const writer = new SourceWriter(dialect);
-  const statements = new StatementPrinter(writer, findUses(program));
+  const statements = new StatementPrinter(writer, program);
   const [uniforms = "", body = ""] = [program.uniforms, program.body].map((block) => {
     statements.printBlock(block);
     return writer.takeLines();

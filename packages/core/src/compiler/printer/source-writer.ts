@@ -1,16 +1,18 @@
+import { rangeOf } from "../../base/elements.ts";
 import { HalyardError } from "../../base/error.ts";
+import type { ExtendedProgram } from "../../ir/extended.ts";
 import type { ValueType } from "../../ir/program.ts";
-import { isFloat } from "../../ir/types.ts";
+import { isFloat, isSigned, unsignedOf } from "../../ir/types.ts";
 import type { Dialect, Printer } from "./dialect.ts";
 import { slotName } from "./names.ts";
-import { floatDigits, isSigned, nonFiniteBits, rangeOf, unsignedOf } from "./numbers.ts";
+import { floatDigits, nonFiniteBits } from "./numbers.ts";
 import { call, conditional, infix, prefix } from "./syntax.ts";
 
 const C_SUFFIXES = { int32: "", uint32: "u", int64: "LL", uint64: "ULL", float32: "f", float64: "" } as const;
 
 /** Collects one kernel's lines and helpers, and spells each construct in the dialect, or else in C. */
 export class SourceWriter implements Printer {
-  readonly dialect: Dialect;
+  readonly dialect: Dialect<ExtendedProgram>;
   readonly name = slotName;
   readonly infix = infix;
   readonly prefix = prefix;
@@ -19,7 +21,7 @@ export class SourceWriter implements Printer {
   readonly #lines: string[] = [];
   #localCount = 0;
 
-  constructor(dialect: Dialect) {
+  constructor(dialect: Dialect<ExtendedProgram>) {
     this.dialect = dialect;
   }
 
@@ -39,7 +41,7 @@ export class SourceWriter implements Printer {
       return this.bitcast(bits, bitsType, type);
     }
     // A literal has no sign of its own, and the lowest integer's magnitude does not fit its type.
-    const isLowest = isSigned(type) && BigInt(value) === rangeOf(type).min;
+    const isLowest = isSigned(type) && BigInt(value) === rangeOf(type)[0];
     return isLowest ? `${BigInt(value) + 1n}${suffix} - 1${suffix}` : `${value}${suffix}`;
   }
 

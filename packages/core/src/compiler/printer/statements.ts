@@ -1,55 +1,71 @@
-import { HalyardError } from "../../base/error.ts";
-import type { ImageSlot, IrStatement, IrValue, IrVariable } from "../../ir/program.ts";
+import { HalyardError, unreachable } from "../../base/error.ts";
+import type { IrBlock, Node, Program, Statement, StatementOf } from "../../ir/nodes.ts";
+import { OPERATIONS } from "../../ir/operations.ts";
+import type { IrVariable } from "../../ir/program.ts";
 import { isValue } from "../../ir/walk.ts";
-import type { Uses } from "./inlining.ts";
+import {
+  printAtomic,
+  printLoad,
+  printLoadChannel,
+  printLoadPacked,
+  printStore,
+  printStorePixel,
+  reusesArrays,
+} from "./accesses.ts";
+import { findUses, type Uses } from "./inlining.ts";
 import { gridIndexName, slotName } from "./names.ts";
-import { printOperation } from "./operations.ts";
+import { lacking, printExtended, printOperation } from "./operations.ts";
 import type { SourceWriter } from "./source-writer.ts";
 import { infix } from "./syntax.ts";
 
 /** A longer expression gets a name. This also bounds how deeply expressions nest, which compilers limit. */
 const MAX_INLINE_LENGTH = 72;
 
-type Leaf = Extract<IrValue, { op: "constant" | "scalar" | "gridIndex" | "loopIndex" }>;
-type Computed = Exclude<IrValue, Leaf | { op: "atomicAdd" }>;
+type Leaf = StatementOf<"constant" | "scalar" | "gridIndex" | "loopIndex" | "bound">;
+type Atomic = StatementOf<"atomicAdd" | "atomicMin" | "atomicMax" | "compareExchange">;
+type Computed = Exclude<Node, Leaf | Atomic>;
 
 /** Writes blocks of statements, folding each value that is used once into the expression that uses it. */
 export class StatementPrinter {
   readonly #writer: SourceWriter;
   readonly #uses: Uses;
   /** A name, or an expression that waits for its one use. */
-  readonly #texts = new Map<IrValue | IrVariable, string>();
+  readonly #texts = new Map<Node | IrVariable, string>();
   /** The waiting expressions that read memory or a variable, and so must not move past a write. */
-  readonly #waitingReads = new Set<IrValue>();
+  readonly #waitingReads = new Set<Node>();
+  readonly #barriersOrderArrays: boolean;
 
-  constructor(writer: SourceWriter, uses: Uses) {
+  constructor(writer: SourceWriter, program: Program) {
     this.#writer = writer;
-    this.#uses = uses;
+    this.#uses = findUses(program);
+    this.#barriersOrderArrays = reusesArrays(program);
   }
 
-  printBlock(block: readonly IrStatement[]): void {
+  printBlock(block: IrBlock): void {
     for (const statement of block) this.#print(statement);
     this.#waitingReads.clear();
   }
 
-  #print(statement: IrStatement): void {
+  #print(statement: Statement): void {
     const writer = this.#writer;
     switch (statement.op) {
       case "constant":
       case "scalar":
       case "gridIndex":
       case "loopIndex":
+      case "bound":
         break;
       case "store": {
         const [index = "", guard = "", value = ""] = this.#operandsOfWrite(statement);
-        const { array } = statement;
-        const store = writer.dialect.store?.(array, index, value, writer);
-        this.#writeIf(guard, store ?? `${slotName(array)}[${index}] = ${value};`);
+        this.#writeIf(guard, printStore(statement.array, index, value, writer));
         break;
       }
-      case "atomicAdd": {
-        const [index = "", guard = "", value = ""] = this.#operandsOfWrite(statement);
-        const atomic = writer.dialect.atomicAdd(statement.array, index, value, writer);
+      case "atomicAdd":
+      case "atomicMin":
+      case "atomicMax":
+      case "compareExchange": {
+        const [index = "", guard = "", ...values] = this.#operandsOfWrite(statement);
+        const atomic = printAtomic(statement.op, statement.array, index, values, writer);
         const isUsed = this.#uses.has(statement);
         const target = isUsed ? `${this.#declareMutable(statement, writer.literal(statement.type, 0))} = ` : "";
         this.#writeIf(guard, `${target}${atomic};`);
@@ -57,11 +73,26 @@ export class StatementPrinter {
       }
       case "storePixel": {
         const [y = "", x = "", guard = "", ...channels] = this.#operandsOfWrite(statement);
-        while (channels.length < 4) channels.push(writer.literal("float32", 0));
-        const store = writer.dialect.storePixel?.(statement.image, x, y, channels, writer);
-        this.#writeIf(guard, store ?? refuseImage(statement.image, "storePixel"));
+        this.#writeIf(guard, printStorePixel(statement.image, x, y, channels, writer));
         break;
       }
+      case "loadWords": {
+        const names = statement.results.map(() => writer.freshName("v"));
+        const [index = ""] = this.#operands(statement);
+        for (const [position, result] of statement.results.entries())
+          this.#texts.set(result, names[position] as string);
+        writer.write(writer.dialect.loadWords?.(statement.array, index, names, writer) ?? lacking("loadWords"));
+        break;
+      }
+      case "storeWords": {
+        const [index = "", ...words] = this.#operandsOfWrite(statement);
+        writer.write(writer.dialect.storeWords?.(statement.array, index, words, writer) ?? lacking("storeWords"));
+        break;
+      }
+      case "barrier":
+        this.#operandsOfWrite(statement);
+        writer.write(writer.dialect.barrier?.(this.#barriersOrderArrays) ?? lacking("barrier"));
+        break;
       case "declare":
         this.#declareMutable(statement.variable, this.#take(statement.operands[0]));
         break;
@@ -96,18 +127,22 @@ export class StatementPrinter {
       case "breakIf":
         writer.write(`if (${this.#take(statement.operands[0])}) { break; }`);
         break;
+      case "range":
+      case "yield":
+      case "reserve":
+        throw notLowered(statement);
       default:
+        if (OPERATIONS[statement.op] === undefined) unreachable(statement as never);
         if (this.#uses.has(statement)) this.#define(statement);
     }
   }
 
   #define(value: Computed): void {
-    const reads =
-      value.op === "get" ||
-      value.op === "load" ||
-      value.operands.some((operand: IrValue) => this.#waitingReads.has(operand));
+    const { effect } = OPERATIONS[value.op];
+    const reads = effect === "reads" || value.operands.some((operand: Node) => this.#waitingReads.has(operand));
     const text = this.#expression(value);
-    const inlines = this.#uses.get(value) === "inline" && text.length <= MAX_INLINE_LENGTH;
+    // Inside another expression, a shuffle might be evaluated by only some of its subgroup.
+    const inlines = effect !== "communicates" && this.#uses.get(value) === "inline" && text.length <= MAX_INLINE_LENGTH;
     this.#texts.set(value, inlines ? text : this.#writer.local(value.type, text));
     if (inlines && reads) this.#waitingReads.add(value);
   }
@@ -122,15 +157,41 @@ export class StatementPrinter {
       case "get":
         return this.#textOf(value.variable);
       case "load":
-        return guarded(second, writer.dialect.load?.(value.array, first, writer) ?? subscript(value, first, writer));
-      case "loadChannel": {
-        const pixel = writer.dialect.loadPixel?.(value.image, second, first, writer);
-        return guarded(third, `${pixel ?? refuseImage(value.image, "loadPixel")}.${"xyzw"[value.channel]}`);
-      }
+        return guarded(second, printLoad(value, first, writer));
+      case "loadPacked":
+        return guarded(second, printLoadPacked(value, first, writer));
+      case "loadChannel":
+        return guarded(third, printLoadChannel(value, second, first, writer));
       case "select":
         return writer.select(first, second, third);
       case "bitcast":
         return writer.bitcast(first, value.operands[0].type, value.type);
+      case "countOneBits":
+      case "countLeadingZeros":
+      case "mulHigh":
+      case "multiplyAdd":
+      case "decodeFloat16":
+      case "encodeFloat16":
+      case "dot":
+      case "localIndex":
+      case "threadIndex":
+      case "subgroupSize":
+      case "shuffle":
+        return printExtended(value, operands, writer);
+      case "size":
+      case "offset":
+      case "inside":
+      case "rsqrt":
+      case "exp2":
+      case "log2":
+      case "log1p":
+      case "expm1":
+      case "erf":
+      case "tan":
+      case "asin":
+      case "acos":
+      case "atan2":
+        throw notLowered(value);
       default:
         return printOperation(value, operands, writer);
     }
@@ -140,8 +201,8 @@ export class StatementPrinter {
    * A compiler works out an operation on literals itself, and WGSL's refuses one that overflows, as it does a negative
    * subscript behind a false guard. A name hides the constant from it.
    */
-  #operands(statement: IrStatement): string[] {
-    const operands: readonly IrValue[] = statement.operands;
+  #operands(statement: Statement): string[] {
+    const operands: readonly Node[] = statement.operands;
     const [first] = operands;
     const texts = operands.map((operand) => this.#take(operand));
     if (first?.op !== "constant") return texts;
@@ -151,27 +212,27 @@ export class StatementPrinter {
   }
 
   /** For a statement that may change memory or a variable: the reads that it does not use itself happen first. */
-  #operandsOfWrite(statement: IrStatement): string[] {
+  #operandsOfWrite(statement: Statement): string[] {
     const operands = this.#operands(statement);
     for (const read of this.#waitingReads) this.#texts.set(read, this.#writer.local(read.type, this.#textOf(read)));
     this.#waitingReads.clear();
     return operands;
   }
 
-  #take(value: IrValue): string {
+  #take(value: Node): string {
     this.#waitingReads.delete(value);
     if (value.op === "constant") return this.#writer.literal(value.type, value.value);
     if (value.op === "scalar") return slotName(value.scalar);
     return value.op === "gridIndex" ? gridIndexName(value.axis) : this.#textOf(value);
   }
 
-  #textOf(named: IrValue | IrVariable): string {
+  #textOf(named: Node | IrVariable): string {
     const text = this.#texts.get(named);
     if (text !== undefined) return text;
     throw new HalyardError("INVALID_ARGUMENT", `the program uses a ${named.type} before the statement that defines it`);
   }
 
-  #declareMutable(variable: IrValue | IrVariable, initial: string): string {
+  #declareMutable(variable: Node | IrVariable, initial: string): string {
     const name = this.#writer.freshName("m");
     this.#texts.set(variable, name);
     this.#writer.write(`${this.#writer.declare(name, variable.type, true)} = ${initial};`);
@@ -183,12 +244,6 @@ export class StatementPrinter {
   }
 }
 
-/** Narrow elements are widened at once, since overloaded functions would take them for their own type. */
-function subscript({ array, type }: Extract<IrValue, { op: "load" }>, index: string, writer: SourceWriter): string {
-  const element = `${slotName(array)}[${index}]`;
-  return array.dtype === type ? element : writer.convert(element, type);
-}
-
-function refuseImage(image: ImageSlot, method: string): never {
-  throw new HalyardError("UNSUPPORTED", `the kernel uses the image "${image.name}", but the dialect has no ${method}`);
+function notLowered({ op }: Statement): HalyardError {
+  return new HalyardError("INVALID_ARGUMENT", `the program has a ${op}, which only the interpreter takes`);
 }

@@ -1,5 +1,6 @@
-import { checkOptions, checkSize } from "../../base/checks.ts";
+import { checkSize } from "../../base/checks.ts";
 import { hasCode } from "../../base/error.ts";
+import { knownOptions } from "../../base/slips.ts";
 import type { Allocator, Block } from "../../contract/memory.ts";
 import { checkAllocator } from "./checks.ts";
 import { DEFAULT_ALIGNMENT, sizeClassOf } from "./size-class.ts";
@@ -9,7 +10,7 @@ const MIN_IDLE_BOUND = 256 * 2 ** 20;
 interface Entry {
   readonly block: Block;
   /** The idle blocks of its size class, oldest first. None for a block that goes straight back upstream. */
-  readonly shelf: Entry[] | undefined;
+  readonly freeList: Entry[] | undefined;
   /** When it came back, or 0 while it is in use. */
   idleSince: number;
 }
@@ -19,7 +20,7 @@ class CachingAllocator implements Allocator {
   readonly #upstream: Allocator;
   readonly #maxIdleBytes: number | undefined;
   readonly #entries = new Map<Block, Entry>();
-  readonly #shelves = new Map<number, Entry[]>();
+  readonly #freeLists = new Map<number, Entry[]>();
   #clock = 0;
   #idleBytes = 0;
   #usedBytes = 0;
@@ -33,7 +34,7 @@ class CachingAllocator implements Allocator {
 
   allocate(byteLength: number, alignment: number): Block {
     const sizeClass = sizeClassOf(byteLength);
-    let entry = alignment <= DEFAULT_ALIGNMENT ? this.#shelves.get(sizeClass)?.pop() : undefined;
+    let entry = alignment <= DEFAULT_ALIGNMENT ? this.#freeLists.get(sizeClass)?.pop() : undefined;
     if (entry === undefined) {
       entry = this.#fetch(byteLength, sizeClass, Math.max(alignment, DEFAULT_ALIGNMENT));
       this.#entries.set(entry.block, entry);
@@ -51,12 +52,12 @@ class CachingAllocator implements Allocator {
     if (entry?.idleSince !== 0) return;
     this.#usedBytes -= block.byteLength;
     const bound = this.#maxIdleBytes ?? Math.max(MIN_IDLE_BOUND, this.#peakUsedBytes);
-    if (entry.shelf === undefined || block.byteLength > bound) {
+    if (entry.freeList === undefined || block.byteLength > bound) {
       this.#handBack(block);
       return;
     }
     entry.idleSince = ++this.#clock;
-    entry.shelf.push(entry);
+    entry.freeList.push(entry);
     this.#idleBytes += block.byteLength;
     while (this.#idleBytes > bound) this.#evictOldest(entry);
   }
@@ -66,8 +67,8 @@ class CachingAllocator implements Allocator {
   }
 
   trim(): void {
-    for (const shelf of this.#shelves.values()) {
-      for (const { block } of shelf.splice(0)) this.#handBack(block);
+    for (const freeList of this.#freeLists.values()) {
+      for (const { block } of freeList.splice(0)) this.#handBack(block);
     }
     this.#idleBytes = 0;
     this.#peakUsedBytes = this.#usedBytes;
@@ -75,27 +76,27 @@ class CachingAllocator implements Allocator {
   }
 
   #fetch(byteLength: number, sizeClass: number, alignment: number): Entry {
-    const shelf = this.#shelves.get(sizeClass) ?? [];
-    this.#shelves.set(sizeClass, shelf);
+    const freeList = this.#freeLists.get(sizeClass) ?? [];
+    this.#freeLists.set(sizeClass, freeList);
     const cacheable = alignment === DEFAULT_ALIGNMENT;
     try {
       const block = this.#upstream.allocate(cacheable ? sizeClass : byteLength, alignment);
-      return { block, shelf: cacheable ? shelf : undefined, idleSince: 0 };
+      return { block, freeList: cacheable ? freeList : undefined, idleSince: 0 };
     } catch (error) {
       if (!hasCode(error, "OUT_OF_MEMORY")) throw error;
     }
     // Memory is short, so neither idle blocks nor rounding may stand in the way.
     this.trim();
     const block = this.#upstream.allocate(byteLength, alignment);
-    return { block, shelf: cacheable && block.byteLength >= sizeClass ? shelf : undefined, idleSince: 0 };
+    return { block, freeList: cacheable && block.byteLength >= sizeClass ? freeList : undefined, idleSince: 0 };
   }
 
   #evictOldest(newest: Entry): void {
     let oldest = newest;
-    for (const [first] of this.#shelves.values()) {
+    for (const [first] of this.#freeLists.values()) {
       if (first !== undefined && first.idleSince < oldest.idleSince) oldest = first;
     }
-    oldest.shelf?.shift();
+    oldest.freeList?.shift();
     this.#idleBytes -= oldest.block.byteLength;
     this.#handBack(oldest.block);
   }
@@ -112,7 +113,7 @@ class CachingAllocator implements Allocator {
  * or the most that was in use at once since the last trim, if that is more.
  */
 export function cachingAllocator(upstream: Allocator, options?: { maxIdleBytes?: number }): Allocator {
-  const { maxIdleBytes } = checkOptions(options);
+  const { maxIdleBytes } = knownOptions(options, ["maxIdleBytes"], "cachingAllocator()");
   return new CachingAllocator(
     checkAllocator(upstream, "upstream"),
     maxIdleBytes === undefined ? undefined : checkSize(maxIdleBytes, "maxIdleBytes"),

@@ -1,7 +1,8 @@
 // Allocators that choose between two upstreams.
 
-import { checkOptions, checkSize } from "../../base/checks.ts";
+import { checkSize } from "../../base/checks.ts";
 import { hasCode } from "../../base/error.ts";
+import { knownOptions } from "../../base/slips.ts";
 import type { Allocator, Block } from "../../contract/memory.ts";
 import { checkAllocator } from "./checks.ts";
 
@@ -53,6 +54,9 @@ export function sizeRoutingAllocator(
   options: { maxSmallBytes: number },
 ): Allocator {
   const upstreams = [checkAllocator(small, "small"), checkAllocator(large, "large")];
-  const maxSmallBytes = checkSize(checkOptions(options).maxSmallBytes, "maxSmallBytes");
+  const maxSmallBytes = checkSize(
+    knownOptions(options, ["maxSmallBytes"], "sizeRoutingAllocator()").maxSmallBytes,
+    "maxSmallBytes",
+  );
   return eitherOf("sizeRouting", upstreams, (take, byteLength) => take(byteLength <= maxSmallBytes ? small : large));
 }

@@ -1,6 +1,7 @@
 import { RangeAllocator, roundUp, type Span } from "@halyard/bytes";
-import { checkOptions, checkSize } from "../../base/checks.ts";
+import { checkSize } from "../../base/checks.ts";
 import { hasCode } from "../../base/error.ts";
+import { knownOptions } from "../../base/slips.ts";
 import type { Allocator, Block } from "../../contract/memory.ts";
 import { checkAllocator } from "./checks.ts";
 import { DEFAULT_ALIGNMENT } from "./size-class.ts";
@@ -99,7 +100,7 @@ class PoolAllocator implements Allocator {
  * sizes that never recur. Segments stay until a trim; a request larger than one goes straight upstream.
  */
 export function poolAllocator(upstream: Allocator, options?: { segmentBytes?: number }): Allocator {
-  const { segmentBytes = DEFAULT_SEGMENT_BYTES } = checkOptions(options);
+  const { segmentBytes = DEFAULT_SEGMENT_BYTES } = knownOptions(options, ["segmentBytes"], "poolAllocator()");
   return new PoolAllocator(
     checkAllocator(upstream, "upstream"),
     roundUp(checkSize(segmentBytes, "segmentBytes"), DEFAULT_ALIGNMENT),

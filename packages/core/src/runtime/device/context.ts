@@ -1,14 +1,14 @@
 // An open device, as the rest of core sees it: its backend, its queues and its state of life.
 
-import type { Device } from "../../api/device.ts";
 import { type ErrorCode, HalyardError, messageOf, toHalyardError } from "../../base/error.ts";
 import type { DeviceImpl, DeviceOptions, Platform } from "../../contract/platform.ts";
 import type { StreamImpl } from "../../contract/stream.ts";
 import { KernelCache } from "../launch/kernel-cache.ts";
 import { DeviceMemory } from "../memory/device-memory.ts";
-import type { FailureLog } from "../ordering/command.ts";
+import type { FailureLog } from "../ordering/failures.ts";
 import { Queue, type QueueOwner } from "../ordering/queue.ts";
-import { Backstop } from "./backstop.ts";
+import { marker } from "../ordering/work.ts";
+import { Finalizers } from "./finalizers.ts";
 import type { DeviceInfo } from "./info.ts";
 
 export type DeviceQueue = Queue<DeviceContext>;
@@ -26,14 +26,15 @@ export interface OpenedDevice {
 }
 
 export class DeviceContext implements QueueOwner {
-  readonly device: Device;
+  /** The public object, which only the layer above knows the class of. */
+  readonly device: object;
   readonly name: string;
   readonly impl: DeviceImpl;
   readonly info: DeviceInfo;
   readonly trackLeaks: boolean;
   readonly memory: DeviceMemory;
   readonly kernels: KernelCache;
-  readonly backstop = new Backstop();
+  readonly finalizers = new Finalizers();
   /** The default stream's. */
   readonly queue: DeviceQueue;
   /** Failures that no live stream can report, for the device's next `synchronize`. */
@@ -48,7 +49,7 @@ export class DeviceContext implements QueueOwner {
   #closing: Promise<void> | undefined;
   #onNoQueues: (() => void) | undefined;
 
-  constructor(device: Device, { platform, impl, info, options, stream }: OpenedDevice) {
+  constructor(device: object, { platform, impl, info, options, stream }: OpenedDevice) {
     this.device = device;
     this.name = info.name;
     this.impl = impl;
@@ -140,7 +141,7 @@ export class DeviceContext implements QueueOwner {
   }
 
   /** Lends `use` a queue of its own, for work that must neither wait for a user's stream nor hold one up. */
-  aside<T>(log: FailureLog, use: (queue: DeviceQueue) => T): T {
+  withPrivateQueue<T>(log: FailureLog, use: (queue: DeviceQueue) => T): T {
     if (this.loss !== undefined) throw this.loss;
     const queue = new Queue<DeviceContext>(this, this.#spareStreams.pop() ?? this.newStream(), log);
     this.#queues.set(queue, false);
@@ -161,10 +162,10 @@ export class DeviceContext implements QueueOwner {
       issue(queue);
       return;
     }
-    this.aside(queue.log, (own) => {
-      own.issue({ accesses: [], after: queue.issue({ accesses: [] }) });
+    this.withPrivateQueue(queue.log, (own) => {
+      own.issue(marker(queue.issue(marker())));
       issue(own);
-      queue.issue({ accesses: [], after: own.issue({ accesses: [] }) });
+      queue.issue(marker(own.issue(marker())));
     });
   }
 
@@ -174,7 +175,7 @@ export class DeviceContext implements QueueOwner {
 
   async synchronize(): Promise<void> {
     const waits = [...this.#queues].map(([queue, isStream]) =>
-      isStream ? queue.synchronize() : queue.complete({ accesses: [] }),
+      isStream ? queue.synchronize() : queue.complete(marker()),
     );
     const results = await Promise.allSettled(waits);
     const rejected = results.flatMap((result): HalyardError[] => (result.status === "rejected" ? [result.reason] : []));
@@ -200,7 +201,7 @@ export class DeviceContext implements QueueOwner {
       () => this.synchronize(),
       () => this.memory.close(),
       () => this.kernels.whenIdle(),
-      () => this.backstop.runAll(),
+      () => this.finalizers.runAll(),
       () => this.#closeQueues(),
       () => this.impl.close(),
     ];

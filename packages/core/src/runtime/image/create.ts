@@ -1,11 +1,11 @@
 import { roundUp } from "@halyard/bytes";
-import { adopted, adoptedBlock } from "../../api/wrap.ts";
 import { checkChoice, checkOptions, checkSize, invalid } from "../../base/checks.ts";
 import { HalyardError } from "../../base/error.ts";
 import { IMAGE_FORMATS, type ImageDescription, PIXEL_LAYOUTS } from "../../base/image-format.ts";
 import type { ImageImpl } from "../../contract/memory.ts";
+import { adopted, adoptedBlock } from "../device/adopt.ts";
 import type { DeviceContext } from "../device/context.ts";
-import { allocateOwned, type Entry, type OwnedView, own } from "../memory/allocate.ts";
+import { checkBufferLimit, type Entry, type OwnedView, own } from "../memory/owners.ts";
 import { checkRowPitch, type ImageView, spanOfRows } from "./image-view.ts";
 
 /** The `native` of an image on a platform that has no image objects: rows in one of its buffers. */
@@ -54,8 +54,9 @@ export function allocateImage(context: DeviceContext, given: ImageDescription, e
   }
   const rowBytes = packedBytes({ ...description, height: 1 });
   const rowPitch = roundUp(rowBytes, ROW_ALIGNMENT);
-  const view = allocateOwned(context, spanOfRows(rowBytes, description.height, rowPitch), {}, entry);
-  return { ...description, view, rowPitch };
+  const byteLength = spanOfRows(rowBytes, description.height, rowPitch);
+  checkBufferLimit(context, byteLength);
+  return { ...description, view: own(context.memory.allocate(byteLength), entry), rowPitch };
 }
 
 export function wrapImage(context: DeviceContext, handle: unknown, release: () => void): OwnedImage {

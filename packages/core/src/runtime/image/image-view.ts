@@ -2,8 +2,7 @@ import { checkSize } from "../../base/checks.ts";
 import { HalyardError } from "../../base/error.ts";
 import { type ImageFormat, type ImageRegion, PIXEL_LAYOUTS } from "../../base/image-format.ts";
 import type { ImageLayout } from "../../compiler/launchable.ts";
-import type { ImageImpl } from "../../contract/memory.ts";
-import { subView, type View } from "../memory/view.ts";
+import { nativeImageOf, subView, type View } from "../memory/view.ts";
 
 /**
  * What a DeviceImage stands for: a native image, or rows in a buffer. The bytes of a native image's `view` exist only
@@ -16,11 +15,6 @@ export interface ImageView extends ImageLayout {
 
 export function isNative({ rowPitch }: ImageView): boolean {
   return rowPitch === 0;
-}
-
-/** The object behind a native image's view. As with `blockOf`, it is final only once the allocation is bound. */
-export function nativeImageOf({ allocation }: View): ImageImpl {
-  return allocation.storage.block.handle as ImageImpl;
 }
 
 /** A rectangle of pixels, in an image or in a buffer: one side of a copy. */

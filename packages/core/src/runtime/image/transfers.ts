@@ -1,11 +1,8 @@
 // Moving pixels. A backend has at most one command for that; the rest is built here, with staging buffers.
 
-import { PIXEL_LAYOUTS } from "../../base/image-format.ts";
-import type { BufferRows, ImageCorner, StreamImpl } from "../../contract/stream.ts";
 import type { DeviceQueue } from "../device/context.ts";
 import { copyBytes, fillBytes, readBytes, STAGING_CHUNK_BYTES, withStaging, writeBytes } from "../memory/transfers.ts";
-import { blockOf } from "../memory/view.ts";
-import { bandOf, bufferSurface, nativeImageOf, type Surface, spanOfRows } from "./image-view.ts";
+import { bandOf, bufferSurface, type Surface, spanOfRows } from "./image-view.ts";
 
 export function writeSurface(queue: DeviceQueue, destination: Surface, data: Uint8Array, rowPitch: number): void {
   if (isLaidOutAs(destination, rowPitch)) {
@@ -103,12 +100,8 @@ function copyOnDevice(queue: DeviceQueue, source: Surface, destination: Surface)
     { range: source.view, mode: "read" },
     { range: destination.view, mode: destination.gapless ? "overwrite" : "write" },
   ] as const;
-  if (image !== undefined) {
-    const size = { width: rowBytes / PIXEL_LAYOUTS[nativeImageOf(image.view).description.format].bytes, height: rows };
-    queue.issue({ accesses, submit: (stream) => stream.copyImage?.(sideOf(source), sideOf(destination), size) });
-  } else if (queue.stream.copyRows !== undefined) {
-    const submit = (stream: StreamImpl) => stream.copyRows?.(rowsOf(source), rowsOf(destination), { rowBytes, rows });
-    queue.issue({ accesses, submit });
+  if (image !== undefined || queue.stream.copyRows !== undefined) {
+    queue.issue({ kind: "copyRectangle", label: "image copy", accesses, source, destination, rowBytes, rows });
   } else {
     for (let row = 0; row < rows; row++) copyRow(queue, source, destination, row);
   }
@@ -120,18 +113,13 @@ function copyRow(queue: DeviceQueue, source: Surface, destination: Surface, row:
   const to = bandOf(destination, row, 1).view;
   const padded = destination.gapless && row + 1 < destination.rows;
   queue.issue({
+    kind: "copy",
+    label: "image copy",
     accesses: [
       { range: from, mode: "read" },
       { range: padded ? { ...to, byteLength: destination.rowPitch } : to, mode: "overwrite" },
     ],
-    submit: (stream) => stream.copy(blockOf(from), blockOf(to)),
+    source: from,
+    destination: to,
   });
-}
-
-function rowsOf({ view, rowPitch }: Surface): BufferRows {
-  return { block: blockOf(view), rowPitch };
-}
-
-function sideOf(surface: Surface): ImageCorner | BufferRows {
-  return surface.corner === undefined ? rowsOf(surface) : { image: nativeImageOf(surface.view), ...surface.corner };
 }

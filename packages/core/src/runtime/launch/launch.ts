@@ -1,52 +1,34 @@
-import { invalid } from "../../base/checks.ts";
-import { HalyardError } from "../../base/error.ts";
-import { isDense } from "../../base/layout.ts";
+import { hasCode } from "../../base/error.ts";
+import { type ArrayLayout, isDense } from "../../base/layout.ts";
 import type {
-  BoundArgument,
+  ArraySource,
   BoundLaunch,
   Launchable,
   ParameterDefinition,
+  Stage,
   Variant,
 } from "../../compiler/launchable.ts";
-import { checkScalar } from "../../compiler/scalar.ts";
+import type { KernelImpl } from "../../contract/kernel.ts";
 import type { Block, ImageImpl } from "../../contract/memory.ts";
-import type { Outcome, StreamImpl } from "../../contract/stream.ts";
 import type { DeviceQueue } from "../device/context.ts";
-import { type ImageView, nativeImageOf } from "../image/image-view.ts";
-import { blockOf } from "../memory/view.ts";
-import type { Access, Work } from "../ordering/work.ts";
-import { findAliases } from "./aliases.ts";
-import { type ArrayArgument, checkArray, checkGrid, checkImage } from "./arguments.ts";
-import type { Compilation } from "./kernel-cache.ts";
+import { withStaging, writeBytes } from "../memory/transfers.ts";
+import { blockOf, nativeImageOf, type View, wholeView } from "../memory/view.ts";
+import type { Access, BackendLaunch, LaunchWork } from "../ordering/work.ts";
+import type { Compilation, CompiledKernel } from "./kernel-cache.ts";
+
+/** Kernels index with int32. */
+export const MAX_INDEX = 2 ** 31 - 1;
+
+export interface ArrayArgument extends ArrayLayout {
+  readonly view: View;
+}
 
 const NO_IMAGES: readonly ImageImpl[] = [];
 
-/** A user's launch. */
-export function launch(queue: DeviceQueue, kernel: Launchable, grid: readonly number[], named: unknown): void {
-  const context = queue.owner;
-  context.kernels.variantsOf(kernel);
-  const sizes = checkGrid(grid);
-  if (typeof named !== "object" || named === null) throw invalid("args", "an object", named);
-  const { parameters } = kernel;
-  const native = kernel.nativePlatforms !== undefined;
-  const args = new Array<BoundArgument>(parameters.length);
-  for (let position = 0; position < parameters.length; position++) {
-    const parameter = parameters[position] as ParameterDefinition;
-    const value = (named as Record<string, unknown>)[parameter.name];
-    if (value === undefined) {
-      const given = Object.keys(named).join(", ") || "none";
-      throw new HalyardError(
-        "INVALID_ARGUMENT",
-        `the argument ${parameter.name} is missing; the arguments given are: ${given}`,
-      );
-    }
-    if (parameter.kind === "scalar") args[position] = checkScalar(parameter.type, value, parameter.name);
-    else if (parameter.kind === "array") args[position] = checkArray(context, parameter, value, native);
-    else args[position] = checkImage(context, parameter, value);
-  }
-  const aliases = findAliases(parameters, args);
-  if (sizes !== undefined) issueLaunch(queue, kernel, { grid: sizes, args, aliases });
-}
+/** The memory of a launch's array slots that are no parameter's: by a temporary's number, or by a table's object. */
+type OwnMemory = Map<number | object, View>;
+
+const keyOf = (source: Exclude<ArraySource, number>) => ("temporary" in source ? source.temporary : source);
 
 /**
  * A launch whose arguments are known to be right: each array is an `ArrayArgument`, and each image an `ImageView`.
@@ -55,33 +37,93 @@ export function launch(queue: DeviceQueue, kernel: Launchable, grid: readonly nu
 export function issueLaunch(queue: DeviceQueue, kernel: Launchable, bound: BoundLaunch, setsAll = false): void {
   const { kernels } = queue.owner;
   const variant = kernel.variantFor(kernels.target, bound);
-  if (variant.program === undefined) return;
-  const compilation = kernels.compilationOf(kernels.variantsOf(kernel), variant.program);
-  queue.issue(new LaunchWork(kernel, bound, variant, compilation, setsAll));
+  if (variant instanceof Promise) {
+    queue.issue(new KernelLaunch(kernel, bound, setsAll).madeLater(kernels.compiled(kernel, variant)));
+    return;
+  }
+  if (variant.stages.length === 0) return;
+  const compilation = kernels.compilationOf(kernel, variant);
+  if (hasCode(compilation.failure, "LIMIT_EXCEEDED")) throw compilation.failure;
+  const launch = new KernelLaunch(kernel, bound, setsAll, compilation);
+  if (variant.temporaries.length + variant.tables.length === 0) queue.issue(launch);
+  else issueWithOwnMemory(queue, launch, variant, compilation.owner);
+}
+
+function issueWithOwnMemory(queue: DeviceQueue, launch: KernelLaunch, variant: Variant, owner: CompiledKernel): void {
+  const memory: OwnMemory = new Map(variant.tables.map((table) => [table, tableOn(queue, owner, table)]));
+  const issueFrom = (temporary: number): void => {
+    const byteLength = variant.temporaries[temporary]?.(launch);
+    if (byteLength === undefined) {
+      queue.issue(launch.withMemory(memory));
+      return;
+    }
+    const use = (view: View): void => {
+      memory.set(temporary, view);
+      issueFrom(temporary + 1);
+    };
+    withStaging(queue, byteLength, use, `${launch.label} needs temporary memory`);
+  };
+  issueFrom(0);
+}
+
+/** Uploads the table at its first use on a device, or again if that failed. */
+function tableOn(queue: DeviceQueue, owner: CompiledKernel, table: { readonly bytes: Uint8Array }): View {
+  const context = queue.owner;
+  let view = owner.tables.get(table);
+  if (view !== undefined && view.allocation.marks === undefined) return view;
+  if (view === undefined) {
+    const allocation = context.memory.allocate(table.bytes.length, queue);
+    context.finalizers.add(owner, allocation.dispose.bind(allocation));
+    view = wholeView(allocation);
+    owner.tables.set(table, view);
+  }
+  writeBytes(queue, view, table.bytes, true);
+  return view;
 }
 
 interface ArgumentAccess extends Access {
-  readonly position: number;
+  readonly position?: number;
 }
 
 /** A long queue costs the collector time for every object that it keeps, so this keeps few. */
-class LaunchWork implements Work, BoundLaunch {
+class KernelLaunch implements LaunchWork, BoundLaunch {
   readonly grid: BoundLaunch["grid"];
   readonly args: BoundLaunch["args"];
   readonly aliases: BoundLaunch["aliases"];
   readonly #kernel: Launchable;
-  readonly #variant: Variant;
-  readonly #compilation: Compilation;
   readonly #setsAll: boolean;
+  #compilation: Partial<Compilation>;
+  #memory: OwnMemory | undefined;
 
-  constructor(kernel: Launchable, bound: BoundLaunch, variant: Variant, compilation: Compilation, setsAll: boolean) {
-    this.#setsAll = setsAll;
+  constructor(kernel: Launchable, bound: BoundLaunch, setsAll: boolean, compilation?: Compilation) {
     this.#kernel = kernel;
     this.grid = bound.grid;
     this.args = bound.args;
     this.aliases = bound.aliases;
-    this.#variant = variant;
-    this.#compilation = compilation;
+    this.#setsAll = setsAll;
+    this.#compilation = compilation ?? {};
+  }
+
+  /** For a kernel so large that it is lowered between turns of the event loop. */
+  madeLater(compiling: Promise<Compilation>): this {
+    const settle = (compilation: Partial<Compilation>): void => {
+      this.#compilation = compilation;
+    };
+    this.#compilation = { pending: compiling.then(settle, (failure) => settle({ failure })) };
+    return this;
+  }
+
+  withMemory(memory: OwnMemory): this {
+    this.#memory = memory;
+    return this;
+  }
+
+  get kind(): "launch" {
+    return "launch";
+  }
+
+  get label(): string {
+    return `launch of ${this.#kernel.name}`;
   }
 
   get accesses(): ArgumentAccess[] {
@@ -93,6 +135,9 @@ class LaunchWork implements Work, BoundLaunch {
       const mode = parameter.writes ? (parameter.reads ? "update" : "write") : "read";
       accesses.push({ range: (this.args[position] as ArrayArgument).view, mode, position });
     }
+    if (this.#memory === undefined) return accesses;
+    for (const [key, range] of this.#memory)
+      accesses.push({ range, mode: typeof key === "number" ? "overwrite" : "read" });
     return accesses;
   }
 
@@ -100,26 +145,33 @@ class LaunchWork implements Work, BoundLaunch {
     return this.#compilation.pending;
   }
 
-  submit(stream: StreamImpl): Outcome {
-    const { kernel, failure } = this.#compilation;
-    if (kernel === undefined) throw failure;
-    const { grid, args } = this;
-    const { arrayParameters, imageParameters } = this.#variant;
-    const arrays = new Array<Block>(arrayParameters.length);
-    for (let slot = 0; slot < arrays.length; slot++) {
-      arrays[slot] = blockOf((args[arrayParameters[slot] as number] as ArrayArgument).view);
-    }
-    const images =
-      imageParameters.length === 0
-        ? NO_IMAGES
-        : imageParameters.map((position) => nativeImageOf((args[position] as ImageView).view));
-    return stream.launch?.(kernel, { grid, arrays, images, scalars: this.#variant.scalars(this) });
+  launches(): BackendLaunch[] {
+    const { variant, kernels, failure } = this.#compilation;
+    if (failure !== undefined || variant === undefined || kernels === undefined) throw failure;
+    return variant.stages.map((stage, position) => this.#launchOf(stage, kernels[position] as KernelImpl));
   }
 
   overwrites(access: Access): boolean {
-    const { position } = access as ArgumentAccess;
-    const argument = this.args[position] as ArrayArgument | ImageView;
+    const position = (access as ArgumentAccess).position as number;
+    const argument = this.args[position] as ArrayLayout | object;
     // The gaps of a strided tensor belong to other views, and keep their marks.
     return (!("shape" in argument) || isDense(argument)) && (this.#setsAll || this.#kernel.overwrites(position, this));
+  }
+
+  #launchOf(stage: Stage, kernel: KernelImpl): BackendLaunch {
+    const viewAt = (position: number) => (this.args[position] as ArrayArgument).view;
+    const arrays = new Array<Block>(stage.arrays.length);
+    for (let slot = 0; slot < arrays.length; slot++) {
+      const source = stage.arrays[slot] as ArraySource;
+      arrays[slot] = blockOf(typeof source === "number" ? viewAt(source) : (this.#memory?.get(keyOf(source)) as View));
+    }
+    return {
+      kernel,
+      grid: stage.grid === undefined ? this.grid : stage.grid(this),
+      arrays,
+      images: stage.images.length === 0 ? NO_IMAGES : stage.images.map((position) => nativeImageOf(viewAt(position))),
+      scalars: stage.scalars(this),
+      operationCount: stage.operationCount?.(this),
+    };
   }
 }

@@ -9,8 +9,8 @@ import { DEFAULT_ALIGNMENT } from "../allocators/size-class.ts";
 import type { DeviceContext } from "../device/context.ts";
 import type { Queue } from "../ordering/queue.ts";
 import { Allocation } from "./allocation.ts";
+import { PendingFrees, type StorageRequest } from "./pending-frees.ts";
 import { Reservations } from "./reservations.ts";
-import { RestingBlocks, type StorageRequest } from "./resting.ts";
 import { Storage, type Supplier } from "./storage.ts";
 import { CacheSupplier, CustomSupplier, ImageSupplier } from "./suppliers.ts";
 
@@ -31,7 +31,7 @@ export class DeviceMemory {
   readonly allocator: Allocator;
   readonly #context: DeviceContext;
   readonly #reservations: Reservations;
-  readonly #resting = new RestingBlocks();
+  readonly #pendingFrees = new PendingFrees();
   readonly #caches = new Map<MemoryKind, Allocator>();
   /** The caches, and the users' allocators that have served a buffer. */
   readonly #suppliers = new Map<Allocator, CacheSupplier | CustomSupplier>();
@@ -106,7 +106,7 @@ export class DeviceMemory {
     const request = { origin, byteLength: Math.max(allocation.byteLength, 1), alignment: inherited.alignment, queue };
     let storage: Storage;
     try {
-      storage = (queue && this.#resting.take(request)) ?? origin.fetch(request.byteLength, request.alignment);
+      storage = (queue && this.#pendingFrees.take(request)) ?? origin.fetch(request.byteLength, request.alignment);
     } catch (error) {
       if (hasCode(error, "OUT_OF_MEMORY") && inherited.isAllSubmitted) return;
       storage = this.#retry(error, allocation.byteLength, request, queue !== undefined);
@@ -159,7 +159,7 @@ export class DeviceMemory {
       allocation.mappings = undefined;
       this.dispose(allocation);
     }
-    await this.#resting.whenEmpty();
+    await this.#pendingFrees.whenEmpty();
     try {
       this.trim();
     } finally {
@@ -192,14 +192,14 @@ export class DeviceMemory {
   }
 
   #putAway(storage: Storage): void {
-    if (storage.inUse) this.#resting.add(storage);
+    if (storage.inUse) this.#pendingFrees.add(storage);
     else storage.origin.deallocate(storage.block);
   }
 
   #supply(byteLength: number, request: StorageRequest<Supplier>): Allocation {
     let storage: Storage;
     try {
-      storage = this.#resting.take(request) ?? request.origin.fetch(request.byteLength, request.alignment);
+      storage = this.#pendingFrees.take(request) ?? request.origin.fetch(request.byteLength, request.alignment);
     } catch (error) {
       storage = this.#retry(error, byteLength, request);
     }
@@ -215,19 +215,25 @@ export class DeviceMemory {
       if (!hasCode(firstError, "OUT_OF_MEMORY")) throw firstError;
       this.#context.poll();
       this.trim();
-      const resting = mayInherit ? this.#resting.takeAnySize(request) : undefined;
-      return resting ?? origin.fetch(request.byteLength, request.alignment);
+      const pending = mayInherit ? this.#pendingFrees.takeAnySize(request) : undefined;
+      return pending ?? origin.fetch(request.byteLength, request.alignment);
     } catch (thrown) {
       const cause = toHalyardError(thrown, "OUT_OF_MEMORY", "the allocator threw");
       if (cause.code === "DEVICE_LOST") this.#context.onFailure(cause);
       if (cause.code !== "OUT_OF_MEMORY") throw cause;
-      const cached = this.#reservations.bytes - this.#usedBytes;
-      throw new HalyardError(
-        "OUT_OF_MEMORY",
-        `cannot allocate ${byteLength} bytes on ${this.#context.name}, where ${this.#usedBytes} bytes are used and ` +
-          `${cached} are cached or held by pending work: ${cause.message}`,
-        { cause },
-      );
+      const problem = `cannot allocate ${byteLength} bytes on ${this.#context.name}, where ${this.#describeUse()}`;
+      throw new HalyardError("OUT_OF_MEMORY", `${problem}: ${cause.message}`, { cause });
     }
+  }
+
+  /** Where the reserved bytes are. */
+  #describeUse(): string {
+    const rounding = this.live().reduce((total, each) => total + each.storage.block.byteLength - each.byteLength, 0);
+    const rest = this.#reservations.bytes - this.#usedBytes - rounding;
+    return [
+      `${this.#usedBytes} bytes are used`,
+      ...(rounding > 0 ? [`${rounding} are lost to rounding sizes up`] : []),
+      ...(rest > 0 ? [`${rest} are cached or held by pending work`] : []),
+    ].join(" and ");
   }
 }

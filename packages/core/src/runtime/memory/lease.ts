@@ -1,20 +1,23 @@
-// How long a buffer, tensor or image may be used, and the collector's backstop for one that is forgotten.
+// How long a buffer, tensor or image may be used, and how the collector frees one that is forgotten.
 
 import type { Allocation } from "./allocation.ts";
 
-let lastEra = 0;
+let lastGeneration = 0;
 
 /** Shared by an owner and its views. A lease with a parent also ends with that. */
 export class Lease {
   readonly parent: Lease | undefined;
-  /** 0, or a number of its own where it hands out memory afresh, with unspecified contents. */
-  readonly era: number;
+  /**
+   * 0, or a number of its own where it hands used memory out afresh, as an arena does after a rewind. The contents are
+   * then unspecified, so a failure that marked them under another generation does not concern this one.
+   */
+  readonly generation: number;
   /** Why it ended, to follow "the buffer" in a message. */
   #ending: string | undefined;
 
   constructor(parent?: Lease, contents: "kept" | "fresh" = "kept") {
     this.parent = parent;
-    this.era = contents === "fresh" ? ++lastEra : 0;
+    this.generation = contents === "fresh" ? ++lastGeneration : 0;
   }
 
   get ending(): string | undefined {

@@ -1,7 +1,9 @@
 import { checkChoice } from "../../base/checks.ts";
+import type { ByteRange } from "../../base/ranges.ts";
 import type { DeviceQueue } from "../device/context.ts";
-import type { AccessMode, ByteRange } from "../ordering/work.ts";
+import type { AccessMode } from "../ordering/work.ts";
 import { hostBytes } from "./host.ts";
+import { readBytes, writeBytes } from "./transfers.ts";
 import { checkLive, hostViewOf, isHostVisible, type View } from "./view.ts";
 
 /** "write" promises to set every byte, so the old contents need not be fetched. */
@@ -39,18 +41,23 @@ export function mapView(view: View, name: string, mode: MapMode, staging: Stagin
   allocation.bind();
   const staged = isHostVisible(view) && view.byteLength > 0 ? undefined : hostBytes(staging.byteLength);
   // The caller gets a failure from this promise, so it goes in no stream's log.
-  const ready = context.aside({ failure: undefined }, (queue) => {
+  const ready = context.withPrivateQueue({ failure: undefined }, (queue) => {
     if (staged !== undefined) return mode === "write" ? undefined : staging.read(queue, staged);
-    return queue.complete({ accesses: [{ range: view, mode: ACCESS_MODES[mode] }], run() {} });
+    return queue.complete({
+      kind: "host",
+      label: "map",
+      accesses: [{ range: view, mode: ACCESS_MODES[mode] }],
+      run() {},
+    });
   });
 
   const range: ByteRange = { byteOffset: view.byteOffset, byteLength: view.byteLength };
-  allocation.mappings = (allocation.mappings ?? new Set()).add(range);
+  allocation.addMapping(range);
   const end = (written: Uint8Array | undefined): void => {
-    if (!allocation.mappings?.delete(range)) return;
-    if (allocation.mappings.size === 0) allocation.mappings = undefined;
+    if (!allocation.removeMapping(range)) return;
     try {
-      if (written !== undefined && context.isOpen) context.aside(context.log, (queue) => staging.write(queue, written));
+      if (written !== undefined && context.isOpen)
+        context.withPrivateQueue(context.log, (queue) => staging.write(queue, written));
     } finally {
       if (allocation.disposed) allocation.dispose();
     }
@@ -66,4 +73,13 @@ export function mapView(view: View, name: string, mode: MapMode, staging: Stagin
       end(undefined);
       throw error;
     });
+}
+
+/** As `mapView`, for the bytes of a buffer. */
+export function mapBytes(view: View, name: string, mode: MapMode): Promise<Mapping> {
+  return mapView(view, name, mode, {
+    byteLength: view.byteLength,
+    read: (queue, into) => readBytes(queue, view, into),
+    write: (queue, data) => writeBytes(queue, view, data, true),
+  });
 }

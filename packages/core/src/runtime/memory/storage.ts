@@ -20,7 +20,7 @@ export class Storage extends Hazards {
   readonly memory: MemoryKind;
   readonly alignment: number;
   /** Set while no allocation has it, and called when its last use is over. */
-  onRested: (() => void) | undefined;
+  onLastUse: (() => void) | undefined;
 
   constructor(block: Block, origin: Origin, memory: MemoryKind, alignment: number) {
     super();
@@ -31,6 +31,6 @@ export class Storage extends Hazards {
   }
 
   protected override onIdle(): void {
-    this.onRested?.();
+    this.onLastUse?.();
   }
 }

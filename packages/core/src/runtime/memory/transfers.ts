@@ -1,15 +1,12 @@
 // The four transfers, on views that have been checked. Empty ranges never reach a queue.
 
 import { HalyardError, hasCode } from "../../base/error.ts";
-import type { Outcome, StreamImpl } from "../../contract/stream.ts";
 import type { DeviceContext, DeviceQueue } from "../device/context.ts";
-import { rangesOverlap } from "../ordering/work.ts";
+import { NO_ACCESSES, type Work } from "../ordering/work.ts";
 import type { Allocation } from "./allocation.ts";
 import { hostBytes } from "./host.ts";
-import { blockOf, hostViewOf, subView, type View, wholeView } from "./view.ts";
+import { blockOf, hostViewOf, subView, type View, viewsOverlap, wholeView } from "./view.ts";
 
-const STABLE = { stable: true } as const;
-const BORROWED = { stable: false } as const;
 /** Large transfers that need staging go in pieces of about this size. */
 export const STAGING_CHUNK_BYTES = 8 * 2 ** 20;
 
@@ -17,21 +14,18 @@ export const STAGING_CHUNK_BYTES = 8 * 2 ** 20;
 export function writeBytes(queue: DeviceQueue, destination: View, data: Uint8Array, stable = false): void {
   if (destination.byteLength === 0) return;
   queue.issue({
+    kind: "write",
+    label: "write",
     accesses: [{ range: destination, mode: "overwrite" }],
-    submit: (stream) => stream.write(blockOf(destination), data, stable ? STABLE : BORROWED),
-    detach() {
-      if (!stable) data = data.slice();
-      stable = true;
-    },
+    destination,
+    data,
+    stable,
   });
 }
 
 export function readBytes(queue: DeviceQueue, source: View, into: Uint8Array): Promise<void> {
   if (source.byteLength === 0) return Promise.resolve();
-  return queue.complete({
-    accesses: [{ range: source, mode: "read" }],
-    submit: (stream) => stream.read(blockOf(source), into),
-  });
+  return queue.complete({ kind: "read", label: "read", accesses: [{ range: source, mode: "read" }], source, into });
 }
 
 /** Every platform's fill wants a start that is a multiple of the pattern's length, so odd ends are written instead. */
@@ -42,8 +36,11 @@ export function fillBytes(queue: DeviceQueue, destination: View, given: Uint8Arr
   const tail = blockOf(destination).byteOffset % pattern.length;
   if (tail === 0) {
     queue.issue({
+      kind: "fill",
+      label: "fill",
       accesses: [{ range: destination, mode: "overwrite" }],
-      submit: (stream) => stream.fill(blockOf(destination), pattern),
+      destination,
+      pattern,
     });
     return;
   }
@@ -74,34 +71,23 @@ export function copyBytes(queue: DeviceQueue, source: View, destination: View): 
     { range: source, mode: "read" },
     { range: destination, mode: "overwrite" },
   ] as const;
-  if (direct && !overlapping) {
-    queue.issue({
-      accesses,
-      submit(stream) {
-        // Not passed on as it is, which would lose this device too.
-        const cause = from.loss ?? to.loss;
-        if (cause !== undefined)
-          throw new HalyardError("EXECUTION_FAILED", `a peer was lost: ${cause.message}`, { cause });
-        return stream.copy(blockOf(source), blockOf(destination));
-      },
-    });
-  } else {
-    queue.issue({ accesses, run: () => copyThroughHost(source, destination) });
-  }
-}
-
-export function viewsOverlap(a: View, b: View): boolean {
-  return a.allocation === b.allocation && rangesOverlap(a, b);
+  if (direct && !overlapping) queue.issue({ kind: "copy", label: "copy", accesses, source, destination });
+  else queue.issue({ kind: "host", label: "copy", accesses, run: () => copyThroughHost(source, destination) });
 }
 
 /** Lends `use` a buffer on the queue's device, which is freed after the commands that it issues. */
-export function withStaging<T>(queue: DeviceQueue, byteLength: number, use: (staging: View) => T): T {
+export function withStaging<T>(
+  queue: DeviceQueue,
+  byteLength: number,
+  use: (staging: View) => T,
+  need = "this transfer needs a staging buffer",
+): T {
   let allocation: Allocation;
   try {
     allocation = queue.owner.memory.allocate(byteLength, queue);
   } catch (cause) {
     if (!hasCode(cause, "OUT_OF_MEMORY")) throw cause;
-    throw new HalyardError("OUT_OF_MEMORY", `this transfer needs a staging buffer: ${cause.message}`, { cause });
+    throw new HalyardError("OUT_OF_MEMORY", `${need}: ${cause.message}`, { cause });
   }
   try {
     return use(wholeView(allocation));
@@ -112,16 +98,23 @@ export function withStaging<T>(queue: DeviceQueue, byteLength: number, use: (sta
 
 /** For host work, which has already been ordered against the memory's other users. */
 export function readNow(source: View, into: Uint8Array): Promise<void> {
-  return transferNow(source.allocation.context, (stream) => stream.read(blockOf(source), into));
+  return transferNow(source.allocation.context, { kind: "read", label: "read", accesses: NO_ACCESSES, source, into });
 }
 
 /** As `readNow`. */
 export function writeNow(destination: View, data: Uint8Array): Promise<void> {
-  return transferNow(destination.allocation.context, (stream) => stream.write(blockOf(destination), data, STABLE));
+  return transferNow(destination.allocation.context, {
+    kind: "write",
+    label: "write",
+    accesses: NO_ACCESSES,
+    destination,
+    data,
+    stable: true,
+  });
 }
 
-function transferNow(context: DeviceContext, submit: (stream: StreamImpl) => Outcome): Promise<void> {
-  return context.aside({ failure: undefined }, (queue) => queue.complete({ accesses: [], submit }));
+function transferNow(context: DeviceContext, work: Work): Promise<void> {
+  return context.withPrivateQueue({ failure: undefined }, (queue) => queue.complete(work));
 }
 
 /** False where the device has no room for a second copy. */

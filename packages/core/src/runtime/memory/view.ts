@@ -1,6 +1,6 @@
 import { HalyardError } from "../../base/error.ts";
-import type { Block } from "../../contract/memory.ts";
-import type { ByteRange } from "../ordering/work.ts";
+import { type ByteRange, rangesOverlap } from "../../base/ranges.ts";
+import type { Block, ImageImpl } from "../../contract/memory.ts";
 import type { Allocation } from "./allocation.ts";
 import type { Lease } from "./lease.ts";
 
@@ -31,6 +31,15 @@ export function checkLive(view: View, name: string): View {
 export function blockOf({ allocation, byteOffset, byteLength }: View): Block {
   const { block } = allocation.storage;
   return { handle: block.handle, byteOffset: block.byteOffset + byteOffset, byteLength };
+}
+
+/** The object behind a native image's view. As with `blockOf`, it is final only once the allocation is bound. */
+export function nativeImageOf({ allocation }: View): ImageImpl {
+  return allocation.storage.block.handle as ImageImpl;
+}
+
+export function viewsOverlap(a: View, b: View): boolean {
+  return a.allocation === b.allocation && rangesOverlap(a, b);
 }
 
 /** Whether typed data of `elementBytes` may start at the view's first byte. */

@@ -1,15 +1,13 @@
 import type { HalyardError } from "../../base/error.ts";
-import { FailureMarks } from "./marks.ts";
+import { type FailureLog, spreadFailure } from "./failures.ts";
 import type { Checkpoint, Promised } from "./progress.ts";
 import type { Queue } from "./queue.ts";
-import type { Access, Work } from "./work.ts";
+import { marker, type Work } from "./work.ts";
 
-/** Holds the first background failure among the commands that report to it, until a `synchronize` takes it. */
-export interface FailureLog {
-  failure: HalyardError | undefined;
-}
+/** Called once, when a command is over: with its own failure, or the mark on what it read. */
+export type SettleListener = (failure: HalyardError | undefined) => void;
 
-const NO_WORK: Work = { accesses: [] };
+const NO_WORK = marker();
 
 /**
  * Work in a queue. It is held until it may start, submitted, finished by the backend, and at last retired. Commands
@@ -32,12 +30,13 @@ export class Command {
   /** Something waits for this very command, so its end must be noticed promptly. */
   wanted = false;
   retired = false;
-  #settled = false;
+  #onSettled: SettleListener | undefined;
 
-  constructor(queue: Queue, log: FailureLog, work: Work) {
+  constructor(queue: Queue, log: FailureLog, work: Work, onSettled: SettleListener | undefined) {
     this.queue = queue;
     this.log = log;
     this.work = work;
+    this.#onSettled = onSettled;
   }
 
   waitFor(other: Command | undefined): void {
@@ -46,40 +45,27 @@ export class Command {
     this.dependencies.push(other);
   }
 
+  /** For a submitted command: a dependency that has not retired. Those that have are dropped, so each is seen once. */
+  unretiredDependency(): Command | undefined {
+    while (this.dependencies?.at(-1)?.retired) this.dependencies.pop();
+    return this.dependencies?.at(-1);
+  }
+
   settle(failure: HalyardError | undefined): void {
-    if (this.#settled) return;
-    this.#settled = true;
-    this.work.settle?.(failure);
+    const listener = this.#onSettled;
+    this.#onSettled = undefined;
+    listener?.(failure);
   }
 
   retire(): void {
     const { work } = this;
     const { accesses } = work;
-    let failure = this.failure;
-    this.log.failure ??= failure;
-    for (const { range, mode } of accesses) {
-      if (mode === "read" || mode === "update") failure ??= range.allocation.marks?.failureIn(range);
-    }
-    for (const access of accesses) if (access.mode !== "read") this.#leaveMark(access, failure);
-    if (work.isForeign) this.log.failure ??= failure;
+    const failure = spreadFailure(work, accesses, this.failure, this.log);
     this.retired = true;
     this.settle(failure);
     // Events and hazards may keep a retired command for long, so it must keep nothing itself.
     this.work = NO_WORK;
     this.next = this.dependencies = this.checkpoint = this.promised = undefined;
     for (const { range } of accesses) range.allocation.storage.endUse();
-  }
-
-  #leaveMark(access: Access, failure: HalyardError | undefined): void {
-    const { range, mode } = access;
-    const { allocation } = range;
-    if (failure !== undefined) {
-      allocation.marks ??= new FailureMarks();
-      allocation.marks.set(range, failure);
-      if (allocation.isForeign) this.log.failure ??= failure;
-    } else if (allocation.marks && (mode === "overwrite" || (mode === "write" && this.work.overwrites?.(access)))) {
-      allocation.marks.set(range, undefined);
-      if (allocation.marks.isEmpty) allocation.marks = undefined;
-    }
   }
 }

@@ -2,8 +2,8 @@ import { type HalyardError, toHalyardError } from "../../base/error.ts";
 import type { EventImpl } from "../../contract/stream.ts";
 import type { DeviceContext, DeviceQueue } from "../device/context.ts";
 import type { Command } from "./command.ts";
-import { settleFairly } from "./fairness.ts";
-import type { Work } from "./work.ts";
+import { settleFairly } from "./turns.ts";
+import { NO_ACCESSES, type Work } from "./work.ts";
 
 /** What stands behind a DeviceEvent. Queues reach this and not the DeviceEvent, which can therefore be collected. */
 export class EventState {
@@ -20,41 +20,38 @@ export class EventState {
   #holds = 2;
   #free: (() => void) | undefined;
 
-  private constructor(queue: DeviceQueue, timing: boolean, work: (state: EventState) => Omit<Work, "accesses">) {
+  private constructor(queue: DeviceQueue, timing: boolean, work: (state: EventState) => Work) {
     const { log } = queue;
     this.context = queue.owner;
     this.timing = timing;
-    this.command = queue.issue({
-      ...work(this),
-      accesses: [],
-      settle: (failure) => {
-        this.#failure = failure ?? log.failure;
-        this.#isOver = true;
-        this.#overAtMs = timing ? performance.now() : 0;
-        this.#notify();
-        this.release();
-      },
+    this.command = queue.issue(work(this), (failure) => {
+      this.#failure = failure ?? log.failure;
+      this.#isOver = true;
+      this.#overAtMs = timing ? performance.now() : 0;
+      this.#notify();
+      this.release();
     });
     if (timing) queue.want(this.command);
   }
 
   static record(queue: DeviceQueue, timing: boolean): EventState {
     return new EventState(queue, timing, (state) => ({
-      record: {
-        timing,
-        take(checkpoint) {
-          checkpoint.hold();
-          state.#event = checkpoint.event;
-          state.#free = () => checkpoint.release();
-          state.#notify();
-        },
+      kind: "record",
+      label: "an event",
+      accesses: NO_ACCESSES,
+      timing,
+      take(checkpoint) {
+        checkpoint.hold();
+        state.#event = checkpoint.event;
+        state.#free = () => checkpoint.release();
+        state.#notify();
       },
     }));
   }
 
   /** A foreign event becomes a command that waits for it, so that the rest of core need know of no other kind. */
   static wrap(context: DeviceContext, event: EventImpl, release: () => void): EventState {
-    return context.aside({ failure: undefined }, (queue) => {
+    return context.withPrivateQueue({ failure: undefined }, (queue) => {
       const onDevice = queue.stream.waitFor !== undefined;
       return new EventState(queue, false, (state) => {
         state.#event = event;
@@ -62,7 +59,8 @@ export class EventState {
           event.dispose?.();
           release();
         };
-        return onDevice ? { submit: (stream) => stream.waitFor?.(event) } : { run: () => event.completed() };
+        const wait = { label: "a wait for a wrapped event", accesses: NO_ACCESSES };
+        return onDevice ? { ...wait, kind: "wait", event } : { ...wait, kind: "host", run: () => event.completed() };
       });
     });
   }

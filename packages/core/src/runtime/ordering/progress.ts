@@ -30,7 +30,7 @@ export interface Promised {
 export interface ProgressListener {
   onProgress(): void;
   /** An event could not be recorded or awaited, so nothing more can be known of the stream. */
-  onBlind(reason: unknown): void;
+  onTrackingFailed(reason: unknown): void;
 }
 
 export class Progress {
@@ -117,12 +117,12 @@ export class Progress {
       completed.then(
         () => this.#endWatch(checkpoint),
         (reason) => {
-          this.#listener.onBlind(reason);
+          this.#listener.onTrackingFailed(reason);
           this.#endWatch(checkpoint);
         },
       );
     } catch (reason) {
-      this.#listener.onBlind(reason);
+      this.#listener.onTrackingFailed(reason);
     }
   }
 

@@ -1,12 +1,15 @@
 // The scheduler behind a Stream: it finds what each command must wait for, hands commands to the backend as soon as
 // they may start, and retires them in order.
 
-import { HalyardError, messageOf, toHalyardError } from "../../base/error.ts";
-import type { StreamImpl } from "../../contract/stream.ts";
-import { Command, type FailureLog } from "./command.ts";
-import { settleFairly } from "./fairness.ts";
+import { HalyardError, messageOf } from "../../base/error.ts";
+import type { Outcome, StreamImpl } from "../../contract/stream.ts";
+import { Command, type SettleListener } from "./command.ts";
+import { runExternal } from "./external.ts";
+import { type FailureLog, failureOf } from "./failures.ts";
 import { type Checkpoint, Progress, type ProgressListener } from "./progress.ts";
-import type { Work } from "./work.ts";
+import { submit } from "./submit.ts";
+import { settleFairly } from "./turns.ts";
+import { marker, type Work } from "./work.ts";
 
 /** What a queue needs of its device. */
 export interface QueueOwner {
@@ -32,7 +35,7 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
   #first: Command | undefined;
   #held: Command | undefined;
   #last: Command | undefined;
-  /** What the first held command is waiting for on the host: its own `run`, or its `pending`. */
+  /** What the first held command is waiting for on the host: its own task, or its programs. */
   #paused: Promise<unknown> | undefined;
   /** Queues that wait for a command of this one. */
   #waiters: Set<Queue> | undefined;
@@ -47,12 +50,12 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
   }
 
   /** Either throws and changes nothing, or takes the work. */
-  issue(work: Work): Command {
+  issue(work: Work, onSettled?: SettleListener): Command {
     const { accesses } = work;
     for (const { range } of accesses) range.allocation.admit(range);
     for (const { range } of accesses) range.allocation.bind(this);
-    const command = new Command(this, this.log, work);
-    command.waitFor(work.after);
+    const command = new Command(this, this.log, work, onSettled);
+    if (work.kind === "marker") command.waitFor(work.after);
     for (const { range, mode } of accesses) {
       if (mode === "read") range.allocation.storage.read(command);
       else range.allocation.storage.write(command);
@@ -62,18 +65,21 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
     this.#last = command;
     this.#held ??= command;
     this.onProgress();
-    if (!command.retired && command.checkpoint === undefined) work.detach?.();
+    if (work.kind === "write" && !work.stable && !command.retired && command.checkpoint === undefined) {
+      work.data = work.data.slice();
+      work.stable = true;
+    }
     return command;
   }
 
   /** Issues the work, and settles as it does. A rejection that nobody handles is not reported as unhandled. */
   complete(work: Work): Promise<void> {
-    let settle: Work["settle"];
+    let settle: SettleListener | undefined;
     const over = new Promise<void>((resolve, reject) => {
       settle = (failure) => settleFairly(() => (failure === undefined ? resolve() : reject(failure)));
     });
     over.catch(() => {});
-    this.want(this.issue({ ...work, settle }));
+    this.want(this.issue(work, settle));
     return over;
   }
 
@@ -81,7 +87,7 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
   async synchronize(): Promise<void> {
     const { log } = this;
     this.log = { failure: undefined };
-    await this.complete({ accesses: [] });
+    await this.complete(marker());
     if (log.failure !== undefined) throw log.failure;
   }
 
@@ -111,7 +117,8 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
       command.settle(loss);
     }
     // A transfer that is running may be using another device's memory, and ends by itself. A user's task may not.
-    if (this.#held?.work.run === undefined || this.#held.work.accesses.length === 0) this.#paused = undefined;
+    const work = this.#held?.work;
+    if (work?.kind !== "host" || work.isUsers || work.accesses.length === 0) this.#paused = undefined;
     this.onProgress();
   }
 
@@ -126,7 +133,7 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
     }
   }
 
-  onBlind(reason: unknown): void {
+  onTrackingFailed(reason: unknown): void {
     const message = `${this.owner.name} can no longer tell when work finishes: ${messageOf(reason)}`;
     const loss = reason instanceof HalyardError && reason.code === "DEVICE_LOST" ? reason : undefined;
     this.owner.onFailure(loss ?? new HalyardError("DEVICE_LOST", message, { cause: reason }));
@@ -167,41 +174,64 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
   /** Submits the first held command, or says that it must stay held. */
   #start(command: Command): boolean {
     const { work } = command;
-    const lost = this.owner.loss !== undefined;
-    if (!this.#orderAfterDependencies(command, lost || work.run !== undefined)) return false;
+    const onHost = work.kind === "host" || (work.kind === "external" && this.stream.external === undefined);
+    if (!this.#orderAfterDependencies(command, onHost || this.owner.loss !== undefined)) return false;
     if (this.owner.loss !== undefined) {
       command.failure ??= this.owner.loss;
       return true;
     }
-    if (work.run !== undefined) {
-      if (command === this.#first) this.#runOnHost(command);
+    if (onHost) {
+      const run = work.kind === "host" ? work.run : () => work.submit(this.stream.native);
+      if (command === this.#first) this.#holdUntil(command, Promise.resolve().then(run));
       else this.#progress.watch(this.#progress.submitted, this.#progress.latest);
       return false;
     }
-    const pending = work.pending?.();
+    const pending = work.kind === "launch" ? work.pending() : undefined;
     if (pending !== undefined) {
       this.#pauseFor(pending);
       return false;
     }
     try {
-      this.#submit(command);
+      return this.#submit(command);
     } catch (thrown) {
-      if (work.record === undefined) this.#fail(command, thrown);
-      else this.onBlind(thrown);
+      if (work.kind === "record") this.onTrackingFailed(thrown);
+      else this.#fail(command, thrown);
+      return true;
     }
-    return true;
   }
 
-  #submit(command: Command): void {
+  /** False where the command is held until a user's function has finished. */
+  #submit(command: Command): boolean {
     const { work } = command;
-    if (work.record !== undefined) {
-      work.record.take(this.#progress.record(work.record.timing));
-    } else if (work.submit !== undefined) {
-      // Counted first, as work that throws may have got some of its parts to the backend.
-      this.#progress.count();
-      const outcome = work.submit(this.stream);
-      if (outcome instanceof Promise && this.owner.loss === undefined) command.promised = this.#progress.track(outcome);
+    if (work.kind === "marker" || work.kind === "host") return true;
+    if (work.kind === "record") {
+      work.take(this.#progress.record(work.timing));
+      return true;
     }
+    // Counted first, as work that throws may have got some of its parts to the backend.
+    this.#progress.count();
+    if (work.kind !== "external") {
+      this.#track(command, submit(work, this.stream));
+      return true;
+    }
+    const { outcome, finished } = runExternal(this.stream, work.submit);
+    this.#track(command, outcome);
+    if (finished === undefined) return true;
+    // What the function put on the native stream after its first `await` is behind the submission that was counted.
+    const resubmit = (): void => {
+      if (this.owner.loss !== undefined) return;
+      this.#progress.count();
+      this.#track(
+        command,
+        this.stream.external?.(() => {}),
+      );
+    };
+    this.#holdUntil(command, finished.finally(resubmit));
+    return false;
+  }
+
+  #track(command: Command, outcome: Outcome): void {
+    if (outcome instanceof Promise && this.owner.loss === undefined) command.promised = this.#progress.track(outcome);
   }
 
   #markSubmitted(command: Command): void {
@@ -211,14 +241,15 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
     if (command.wanted && this.owner.loss === undefined) this.want(command);
   }
 
-  #runOnHost(command: Command): void {
-    const ran = Promise.resolve()
-      .then(() => command.work.run?.())
-      .catch((thrown) => this.#fail(command, thrown));
-    this.#pauseFor(ran, () => {
-      this.#markSubmitted(command);
-      this.#wakeWaiters();
-    });
+  /** Counts the first held command as submitted once `running` has settled, and fails it if that rejects. */
+  #holdUntil(command: Command, running: Promise<unknown>): void {
+    this.#pauseFor(
+      running.catch((thrown) => this.#fail(command, thrown)),
+      () => {
+        this.#markSubmitted(command);
+        this.#wakeWaiters();
+      },
+    );
   }
 
   #pauseFor(promise: Promise<unknown>, then?: () => void): void {
@@ -261,7 +292,7 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
       progress.count();
       return true;
     } catch (reason) {
-      culprit.onBlind(reason);
+      culprit.onTrackingFailed(reason);
       this.#wake();
       return false;
     }
@@ -280,7 +311,7 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
     else progress.abandon();
     for (let command = this.#first; command !== undefined && command !== this.#held; command = this.#first) {
       if (command.position > progress.finished || command.promised?.state === "pending") return;
-      const dependency = command.dependencies?.find(({ retired }) => !retired);
+      const dependency = command.unretiredDependency();
       if (dependency !== undefined) {
         this.#sleepUntil(dependency, true);
         return;
@@ -293,8 +324,9 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
   }
 
   #fail(command: Command, thrown: unknown): void {
-    command.failure ??= toHalyardError(thrown, "EXECUTION_FAILED", `a command failed on ${this.owner.name}`);
+    const { work } = command;
+    command.failure ??= failureOf(work, this.owner.name, thrown);
     // Host work may have failed through the loss of some other device.
-    if (command.work.run === undefined) this.owner.onFailure(command.failure);
+    if (work.kind !== "host") this.owner.onFailure(command.failure);
   }
 }

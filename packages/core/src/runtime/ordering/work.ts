@@ -1,68 +1,112 @@
-// What the rest of core asks a queue to do.
+// What the rest of core asks a queue to do. Work is data, so it can be named in an error, timed, and issued again.
 
-import type { HalyardError } from "../../base/error.ts";
-import type { Outcome, StreamImpl } from "../../contract/stream.ts";
+import type { KernelImpl } from "../../contract/kernel.ts";
+import type { EventImpl, Launch } from "../../contract/stream.ts";
+import type { View } from "../memory/view.ts";
 import type { Command } from "./command.ts";
-import type { Hazards } from "./hazards.ts";
-import type { FailureMarks } from "./marks.ts";
 import type { Checkpoint } from "./progress.ts";
-import type { Queue } from "./queue.ts";
-
-export interface ByteRange {
-  readonly byteOffset: number;
-  readonly byteLength: number;
-}
-
-export function rangesOverlap(a: ByteRange, b: ByteRange): boolean {
-  return Math.max(a.byteOffset, b.byteOffset) < Math.min(a.byteOffset + a.byteLength, b.byteOffset + b.byteLength);
-}
-
-/** A range, with the era of the lease through which it is used. */
-export interface MarkedRange extends ByteRange {
-  readonly lease: { readonly era: number } | undefined;
-}
-
-/** Memory that commands are ordered by. */
-export interface Resource {
-  readonly storage: Hazards;
-  /** Where failed commands left it without valid contents. */
-  marks: FailureMarks | undefined;
-  /** Whether the user can see it without a read or a map, which would heed the marks. */
-  readonly isForeign: boolean;
-  /** Throws if no command may touch the range now. */
-  admit(range: ByteRange): void;
-  /** Says which queue is about to use it. `storage` may change here, and never afterwards. */
-  bind(queue: Queue): void;
-}
 
 /** "write" sets some of the bytes, "overwrite" all of them, and "update" also reads. */
 export type AccessMode = "read" | "write" | "overwrite" | "update";
 
 export interface Access {
-  readonly range: MarkedRange & { readonly allocation: Resource };
+  readonly range: View;
   readonly mode: AccessMode;
 }
 
-/** With none of `submit`, `run` and `record`, it is a marker: it does nothing, and is over when all before it are. */
-export interface Work {
-  /** May be built anew each time that it is read. */
+/** Rows in a buffer, or the corner of a rectangle in the native image behind `view`. */
+export interface Rectangle {
+  readonly view: View;
+  readonly rowPitch: number;
+  readonly corner: { readonly x: number; readonly y: number } | undefined;
+}
+
+interface Described<Kind extends string> {
+  readonly kind: Kind;
+  /** What an error calls it, as in "copy failed". */
+  readonly label: string;
+  /** The memory that orders it against other work. May be built anew each time that it is read. */
   readonly accesses: readonly Access[];
-  /** A command of another queue to wait for, besides those that the accesses conflict with. */
+}
+
+/** Does nothing, and is over when all before it are. */
+interface Marker extends Described<"marker"> {
+  /** A command of another queue to wait for. */
   readonly after?: Command;
-  /** The user's own code, which sees what it reads without heeding the marks. */
-  readonly isForeign?: boolean;
-  /** Holds the work back for as long as this gives a promise, which must not reject. */
-  pending?(): Promise<void> | undefined;
-  /** Hands the work to the backend. */
-  submit?(stream: StreamImpl): Outcome;
-  /** Does the work on the host, once all that it comes after is over. Later work waits for it. */
-  run?(): unknown;
-  /** Records a backend event, and takes a hold on it. */
-  readonly record?: { readonly timing: boolean; take(checkpoint: Checkpoint): void };
-  /** Called if the work could not be submitted at once, and so must copy what it borrows from its caller. */
-  detach?(): void;
-  /** Whether a "write" turns out to set every byte. Asked only of memory that bears a mark. */
-  overwrites?(access: Access): boolean;
-  /** Called once, when it is over: with its own failure, or the mark on what it read. */
-  settle?(failure: HalyardError | undefined): void;
+}
+
+interface Write extends Described<"write"> {
+  readonly destination: View;
+  data: Uint8Array;
+  /** Whether nobody will change `data` again. If not, the queue copies it where the work must wait. */
+  stable: boolean;
+}
+
+interface Read extends Described<"read"> {
+  readonly source: View;
+  readonly into: Uint8Array;
+}
+
+interface Copy extends Described<"copy"> {
+  readonly source: View;
+  readonly destination: View;
+}
+
+interface Fill extends Described<"fill"> {
+  readonly destination: View;
+  readonly pattern: Uint8Array;
+}
+
+/** Between two buffers, or to or from a native image. */
+interface CopyRectangle extends Described<"copyRectangle"> {
+  readonly source: Rectangle;
+  readonly destination: Rectangle;
+  readonly rowBytes: number;
+  readonly rows: number;
+}
+
+/** One launch of a kernel, which may be several programs. */
+export interface LaunchWork extends Described<"launch"> {
+  /** Its programs are still being made for as long as this gives a promise, which never rejects. */
+  pending(): Promise<void> | undefined;
+  /** What to hand the backend, in order. Throws if a program could not be made. */
+  launches(): readonly BackendLaunch[];
+  /** Whether a "write" turns out to set every byte. Asked only of memory that bears a failure's mark. */
+  overwrites(access: Access): boolean;
+}
+
+export interface BackendLaunch extends Launch {
+  readonly kernel: KernelImpl;
+}
+
+/** A user's function that puts work on the native stream. Later commands wait for its promise. */
+interface External extends Described<"external"> {
+  readonly submit: (native: unknown) => Promise<unknown> | undefined;
+}
+
+/** Runs on the host once all that it comes after is over. Later commands wait for its promise. */
+interface HostTask extends Described<"host"> {
+  readonly run: () => unknown;
+  /** The user's own code may never end, and sees what it reads without heeding the marks of failures. */
+  readonly isUsers?: boolean;
+}
+
+/** Records a backend event. `take` may put a hold on it. */
+interface RecordEvent extends Described<"record"> {
+  readonly timing: boolean;
+  readonly take: (checkpoint: Checkpoint) => void;
+}
+
+/** Has the backend wait for an event that foreign code recorded. */
+interface WaitForEvent extends Described<"wait"> {
+  readonly event: EventImpl;
+}
+
+export type Work =
+  Marker | Write | Read | Copy | Fill | CopyRectangle | LaunchWork | External | HostTask | RecordEvent | WaitForEvent;
+
+export const NO_ACCESSES: readonly Access[] = [];
+
+export function marker(after?: Command): Work {
+  return { kind: "marker", label: "a wait", accesses: NO_ACCESSES, after };
 }

@@ -2,47 +2,32 @@
 
 import { DTYPE_TRAITS, type DType } from "../../base/dtype.ts";
 import { isInteger, rangeOf } from "../../base/elements.ts";
+import type { InputArray, OutputArray } from "../../compiler/builder/arrays.ts";
 import { constant, select } from "../../compiler/builder/control.ts";
-import type { InputArray, OutputArray } from "../../compiler/builder/memory.ts";
-import { record } from "../../compiler/builder/record.ts";
+import { trace } from "../../compiler/builder/trace.ts";
 import type { Value } from "../../compiler/builder/value.ts";
 import type { Launchable } from "../../compiler/launchable.ts";
-import { RecordedLaunchable } from "../../compiler/lowering/variants.ts";
+import { TracedLaunchable } from "../../compiler/lowering/variants.ts";
 import { definitionsOf, input, output } from "../../compiler/parameters.ts";
 import type { ValueType } from "../../ir/program.ts";
 
 type AnyValue = Value<ValueType>;
 type Arrays = { source: InputArray<DType>; destination: OutputArray<DType> };
-type Point = readonly [Value<"int32">, Value<"int32">, Value<"int32">];
 
 const kernels = new Map<string, Launchable>();
 
-/** Sets each element of `destination` from that of `source`. Launch it on `gridOf` their shape. */
+/** Sets each element of `destination` from that of `source`. Its grid is their shape. */
 export function assignKernel(from: DType, to: DType, rank: number): Launchable {
   const name = `${from === to ? `copy_${to}` : `cast_${from}_to_${to}`}_${rank}d`;
   const known = kernels.get(name);
   if (known !== undefined) return known;
-  const body = ({ source, destination }: Arrays, point: Point): void => {
-    const index =
-      rank <= 3 ? point.slice(0, rank) : [...unflatten(point[0], destination.shape.slice(0, -2)), point[1], point[2]];
+  const body = ({ source, destination }: Arrays, index: Value<"int32">[]): void => {
     destination.set(index, converted(source.at(...index), from, to));
   };
   const parameters = definitionsOf({ source: input(from, rank), destination: output(to, rank) });
-  const made = new RecordedLaunchable(record(name, parameters, body));
+  const made = new TracedLaunchable(trace({ name, gridRank: rank }, parameters, body));
   kernels.set(name, made);
   return made;
-}
-
-/** A grid has three dimensions at most, so the first stands for all but the last two. */
-export function gridOf(shape: readonly number[]): number[] {
-  return shape.length <= 3 ? [...shape] : [shape.slice(0, -2).reduce((a, b) => a * b), ...shape.slice(-2)];
-}
-
-function unflatten(flat: Value<"int32">, shape: readonly Value<"int32">[]): Value<"int32">[] {
-  const size = shape.at(-1);
-  return size === undefined || shape.length === 1
-    ? [flat]
-    : [...unflatten(flat.div(size), shape.slice(0, -1)), flat.rem(size)];
 }
 
 function converted(value: AnyValue, from: DType, to: DType): AnyValue {

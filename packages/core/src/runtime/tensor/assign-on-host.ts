@@ -13,6 +13,8 @@ export const MAX_HOST_SPAN_BYTES = 4 * 2 ** 20;
 export function assignOnHost(queue: DeviceQueue, source: TensorView, destination: TensorView): void {
   const dense = isDense(destination);
   queue.issue({
+    kind: "host",
+    label: "copy",
     accesses: [
       { range: source.view, mode: "read" },
       { range: destination.view, mode: dense ? "overwrite" : "write" },

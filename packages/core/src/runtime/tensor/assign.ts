@@ -3,10 +3,9 @@
 import { DTYPE_TRAITS, type DType } from "../../base/dtype.ts";
 import { MAX_RANK } from "../../base/layout.ts";
 import type { DeviceQueue } from "../device/context.ts";
-import { MAX_INDEX } from "../launch/arguments.ts";
-import { issueLaunch } from "../launch/launch.ts";
+import { issueLaunch, MAX_INDEX } from "../launch/launch.ts";
 import { copyBytes } from "../memory/transfers.ts";
-import { assignKernel, gridOf } from "./assign-kernel.ts";
+import { assignKernel } from "./assign-kernel.ts";
 import { assignOnHost, MAX_HOST_SPAN_BYTES } from "./assign-on-host.ts";
 import { type TensorView, tensorView } from "./tensor-view.ts";
 import { sliced } from "./views.ts";
@@ -52,7 +51,7 @@ function assignInPieces(queue: DeviceQueue, pair: Pair): void {
     assignInPieces(queue, [sliced(source, axis, 0, middle), sliced(destination, axis, 0, middle)]);
     assignInPieces(queue, [sliced(source, axis, middle), sliced(destination, axis, middle)]);
   } else if (onDevice) {
-    issueLaunch(queue, kernel, { grid: gridOf(shape), args: [source, destination], aliases: undefined }, true);
+    issueLaunch(queue, kernel, { grid: shape, args: [source, destination], aliases: undefined }, true);
   } else {
     assignOnHost(queue, source, destination);
   }

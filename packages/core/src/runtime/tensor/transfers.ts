@@ -2,15 +2,8 @@
 
 import { isDense } from "../../base/layout.ts";
 import type { DeviceQueue } from "../device/context.ts";
-import {
-  copyBytes,
-  fillBytes,
-  readBytes,
-  STAGING_CHUNK_BYTES,
-  viewsOverlap,
-  withStaging,
-  writeBytes,
-} from "../memory/transfers.ts";
+import { copyBytes, fillBytes, readBytes, STAGING_CHUNK_BYTES, withStaging, writeBytes } from "../memory/transfers.ts";
+import { viewsOverlap } from "../memory/view.ts";
 import { assign } from "./assign.ts";
 import { packedByteLength, type TensorView, tensorView } from "./tensor-view.ts";
 import { broadcast, sliced } from "./views.ts";
@@ -101,4 +94,21 @@ export function copyTensor(queue: DeviceQueue, source: TensorView, destination: 
       }),
     );
   }
+}
+
+/** As `copyTensor`, between dtypes. The destination's device converts. */
+export function castTensor(queue: DeviceQueue, source: TensorView, destination: TensorView): void {
+  const to = destination.view.allocation.context;
+  source.view.allocation.admit(source.view);
+  destination.view.allocation.admit(destination.view);
+  to.atPointOf(queue, (own) => {
+    if (source.view.allocation.context === to && !viewsOverlap(source.view, destination.view)) {
+      assign(own, source, destination);
+      return;
+    }
+    withPacked(own, source, (packed) => {
+      copyTensor(own, source, packed);
+      assign(own, packed, destination);
+    });
+  });
 }

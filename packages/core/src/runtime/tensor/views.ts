@@ -4,6 +4,7 @@ import { checkOptions, checkSize, invalid, show } from "../../base/checks.ts";
 import { checkDType, DTYPE_TRAITS, type DType } from "../../base/dtype.ts";
 import { HalyardError } from "../../base/error.ts";
 import { MAX_RANK, reshapedStrides, sizeOf } from "../../base/layout.ts";
+import { knownOptions } from "../../base/slips.ts";
 import { isAligned, type View } from "../memory/view.ts";
 import { type TensorView, tensorView } from "./tensor-view.ts";
 
@@ -29,7 +30,7 @@ export function viewOfBuffer(
   buffer: View,
   layout: { dtype: DType; shape: readonly number[]; strides?: readonly number[] },
 ): TensorView {
-  const given = checkOptions(layout, "layout");
+  const given = knownOptions(checkOptions(layout, "layout"), ["dtype", "shape", "strides"], "Tensor.fromBuffer()");
   const dtype = checkDType(given.dtype as DType);
   const shape = checkShape(given.shape);
   const strides =
@@ -108,4 +109,40 @@ export function broadcast(tensor: TensorView, given: readonly number[]): TensorV
     tensor.shape[axis - added] === size ? (tensor.strides[axis - added] as number) : 0,
   );
   return tensorView(tensor.view, tensor.dtype, shape, strides);
+}
+
+/** One position along an axis, without that axis. */
+export function selected(tensor: TensorView, givenAxis: number, index: number): TensorView {
+  const { view, dtype, shape, strides } = tensor;
+  const axis = checkAxis(givenAxis, shape.length, "axis");
+  const size = shape[axis] as number;
+  if (!Number.isSafeInteger(index)) throw invalid("index", "a whole number", index);
+  if (index < -size || index >= size) {
+    throw new HalyardError("OUT_OF_RANGE", `index ${index} is outside axis ${axis} of the shape ${show(shape)}`);
+  }
+  const first = (index < 0 ? index + size : index) * (strides[axis] as number);
+  return tensorView(view, dtype, shape.toSpliced(axis, 1), strides.toSpliced(axis, 1), first);
+}
+
+/** The same bytes as another dtype. Where the widths differ, the last size scales. */
+export function reinterpreted(tensor: TensorView, dtype: DType): TensorView {
+  const { view, shape, strides, size } = tensor;
+  const { bytes } = DTYPE_TRAITS[dtype];
+  const scale = DTYPE_TRAITS[tensor.dtype].bytes / bytes;
+  if (scale === 1) return tensorView(view, dtype, shape, strides);
+  const refuse = (reason: string): never => {
+    throw new HalyardError("INVALID_ARGUMENT", `cannot view ${tensor.dtype} ${show(shape)} as ${dtype}: ${reason}`);
+  };
+  const last = shape.at(-1) ?? refuse("it has no last axis to scale; reshape it to [1]");
+  if (last > 1 && size > 0 && strides.at(-1) !== 1) refuse("its last axis is not contiguous; call contiguous() first");
+  if (!Number.isInteger(last * scale)) refuse(`its last axis is not a multiple of ${bytes} bytes long`);
+  // The stride of an axis that has one position is never used.
+  const scaled = strides
+    .map((stride, axis) => ((shape[axis] as number) > 1 && size > 0 ? stride * scale : 0))
+    .with(-1, 1);
+  if (!scaled.every(Number.isInteger) || (size > 0 && !isAligned(view, bytes))) {
+    refuse(`its rows do not start on multiples of ${bytes} bytes`);
+  }
+  const newShape = shape.with(-1, last * scale);
+  return tensorView(view, dtype, newShape, tensor.contiguous ? undefined : scaled);
 }

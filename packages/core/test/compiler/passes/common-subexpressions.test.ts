@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { share } from "../../../src/compiler/passes/common-subexpressions.ts";
-import { build, checkScopes, outline, statementsOf, X, Y, Z } from "../listing.ts";
+import { eliminateCommonSubexpressions } from "../../../src/compiler/passes/common-subexpressions.ts";
+import { build, outline, statementsOf, verified, X, Y, Z } from "../listing.ts";
 
-const shared = (write) => outline(checkScopes(share(build(write))));
+const shared = (write) => outline(verified(eliminateCommonSubexpressions(build(write))));
 
 test("equal expressions are computed once, also from inside a block", () => {
   const listing = shared((w) => {
@@ -27,7 +27,13 @@ test("constants differ by type and by the sign of zero", () => {
     for (const value of [0, -0, 0, Number.NaN, Number.NaN]) w.constant("float32", value);
     w.constant("int32", 0);
   });
-  expect(statementsOf(share(block), "constant").map(({ value }) => value)).toEqual([1, 0, -0, Number.NaN, 0]);
+  expect(statementsOf(eliminateCommonSubexpressions(block), "constant").map(({ value }) => value)).toEqual([
+    1,
+    0,
+    -0,
+    Number.NaN,
+    0,
+  ]);
 });
 
 test("a load is repeated only after a store to its own array, even one in a branch", () => {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { prune } from "../../../src/compiler/passes/dead-code.ts";
-import { build, checkScopes, outline, X, Y } from "../listing.ts";
+import { eliminateDeadCode } from "../../../src/compiler/passes/dead-code.ts";
+import { build, outline, verified, X, Y } from "../listing.ts";
 
-const pruned = (write) => outline(checkScopes(prune(build(write))));
+const pruned = (write) => outline(verified(eliminateDeadCode(build(write))));
 
 test("unused values go, and an unused atomic addition stays", () => {
   const listing = pruned((w) => {
@@ -17,7 +17,7 @@ test("a variable that only feeds itself goes, with the blocks around it", () => 
     const local = w.variable(w.i);
     w.loop(() => w.when(w.compare("lt", local.get(), 3), () => local.set(w.unary("neg", local.get()))));
   });
-  expect(prune(block)).toEqual([]);
+  expect(eliminateDeadCode(block)).toEqual([]);
 });
 
 test("a loop that matters keeps what leaves it, and only its own", () => {

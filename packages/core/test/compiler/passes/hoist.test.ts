@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { hoist } from "../../../src/compiler/passes/hoist.ts";
-import { build, checkScopes, outline, X, Y } from "../listing.ts";
+import { hoistInvariants } from "../../../src/compiler/passes/hoist.ts";
+import { build, outline, verified, X, Y } from "../listing.ts";
 
-const hoisted = (write) => outline(checkScopes(hoist(build(write))));
+const hoisted = (write) => outline(verified(hoistInvariants(build(write))));
 
 test("uniform values leave every block, and others stay in their branch", () => {
   const listing = hoisted((w) => w.when(w.yes, () => w.binary("add", w.unary("neg", w.uniform()), w.i)));

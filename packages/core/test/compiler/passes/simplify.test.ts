@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { simplify } from "../../../src/compiler/passes/simplify.ts";
-import { build, checkScopes, operandsOf, outline, X, Y } from "../listing.ts";
+import { build, operandsOf, outline, verified, X, Y } from "../listing.ts";
 
-const simplified = (write) => checkScopes(simplify(build(write)));
+const simplified = (write) => verified(simplify(build(write)));
 const stored = (compute) =>
   operandsOf(
     simplified((w) => w.store(compute(w))),

@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { DTYPE_TRAITS } from "../../../src/base/dtype.ts";
-import { interpret } from "../../../src/ir/interpreter.ts";
+import { interpret } from "../../../src/ir/interpreter/interpreter.ts";
 import { breakIf, constant, input, kernel, loop, output, variable, when } from "../../../src/kernel.ts";
 import { lowerLaunch } from "../host.ts";
 import { runAsC } from "./plain-c.ts";

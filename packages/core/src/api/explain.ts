@@ -1,0 +1,51 @@
+import type { Launchable, Stage } from "../compiler/launchable.ts";
+import type { KernelImpl } from "../contract/kernel.ts";
+import { listProgram } from "../ir/listing.ts";
+import type { DeviceContext } from "../runtime/device/context.ts";
+import { findSharing } from "../runtime/launch/aliases.ts";
+import { bindArguments } from "./launch.ts";
+import { checkGrid } from "./launch-arguments.ts";
+
+/** What a launch would run. */
+export interface Explanation {
+  /** In words: how each range is spread over lanes, threads and launches, and what kept a faster way from applying. */
+  readonly schedule: string;
+  /** The backend's code; a listing of the IR where that is binary. */
+  readonly source: string;
+  toString(): string;
+}
+
+function explanationOf(sentences: readonly string[], sources: readonly string[]): Explanation {
+  const [schedule, source] = [sentences.join("\n"), sources.join("\n\n")];
+  return { schedule, source, toString: () => `${schedule}\n\n${source}`.trimEnd() };
+}
+
+function sourceOf({ program }: Stage, compiled: KernelImpl | undefined): string {
+  if (typeof compiled?.source === "string") return compiled.source;
+  if (!("source" in program)) return listProgram(program);
+  return typeof program.source === "string" ? program.source : JSON.stringify(program.source, undefined, 2);
+}
+
+/** Checks the launch as `launch` does, and so throws at once. It compiles what the launch would. */
+export function explain(
+  context: DeviceContext,
+  kernel: Launchable,
+  givenGrid: readonly number[],
+  named: unknown,
+): Promise<Explanation> {
+  const { kernels } = context;
+  kernels.entryOf(kernel);
+  const grid = checkGrid(givenGrid, kernel);
+  const args = bindArguments(context, kernel, named);
+  const aliases = findSharing(kernel.parameters, args)?.aliases;
+  if (grid.includes(0)) return Promise.resolve(explanationOf(["Nothing runs: the grid has no points."], []));
+  return kernels.compiled(kernel, kernel.variantFor(kernels.target, { grid, args, aliases })).then((compilation) => {
+    const { stages, schedule } = compilation.variant;
+    if (stages.length === 0) return explanationOf(["Nothing runs: the kernel stores nothing."], []);
+    const plain = kernels.target.vectors ? "Lanes across points." : "A thread for each point.";
+    return explanationOf(
+      schedule.length > 0 ? schedule : [plain],
+      stages.map((stage, position) => sourceOf(stage, compilation.kernels[position])),
+    );
+  });
+}

@@ -1,0 +1,325 @@
+// A product on a CPU, after Goto and van de Geijn's "Anatomy of High-Performance Matrix Multiplication". A workgroup
+// takes one tile of the result. For each block of the depth, it evaluates both factors once, into arrays of its thread
+// that fit the cache ("packing"). A small loop then multiplies those, keeping a block of sums in registers.
+//
+// The columns are cut into panels, each as wide as the workgroup. The packed factors and the sums are laid out as
+//   left[row][step]    right[panel][step][column]    sums[panel][row][column]
+
+import { roundUp } from "@halyard/bytes";
+import type { VectorTarget } from "../../../contract/kernel.ts";
+import type { Copier } from "../../../ir/copier.ts";
+import { Emitter } from "../../../ir/emitter.ts";
+import type { IrBlock, Node } from "../../../ir/nodes.ts";
+import { bitsOf, isFloat } from "../../../ir/types.ts";
+import { isDenseAlong } from "../../analysis/strides.ts";
+import type { Reader } from "../../launchable.ts";
+import { divide, piecesOf, times } from "../counting.ts";
+import { type Draft, type Planner, productOf, type Store, storeIn } from "../planner.ts";
+import { BLOCK_LENGTH, serialCopier } from "../ranges.ts";
+import { forEachRound } from "../steps.ts";
+import { ALONE, barrier, type Team, vectorTeam } from "../teams.ts";
+import type { Product, Tiling } from "./recognize.ts";
+import {
+  depthSpace,
+  enter,
+  evaluate,
+  finishPoint,
+  gridSpace,
+  multiplyAdd,
+  type Side,
+  type Space,
+  sizeOfSpace,
+} from "./spaces.ts";
+
+/** The steps in a block of the depth. Each block's sums start from 0, which is also what keeps a long sum accurate. */
+const STEPS = BLOCK_LENGTH;
+/** Added to every pitch, so that rows and panels do not all fall in the same sets of the cache. */
+const PADDING = 16;
+const LEFT_PITCH = STEPS + PADDING;
+const UNROLLED_STEPS = 4;
+/** A tile with fewer multiply-adds is not cut further for the sake of other threads. */
+const MIN_TILE_WORK = 2 ** 18;
+
+type Span = readonly [start: Node, end: Node];
+
+/** A stretch of a space. The space's last side counts as `pitch` long, of which any positions past its size are unused. */
+interface Stretch {
+  readonly space: Space;
+  readonly pitch: Node;
+  readonly span: Span;
+}
+
+/** Visits the positions of a stretch, a run along its last side at a time. `offset` is the first member's, from its start. */
+function forEachIn(
+  copier: Copier,
+  team: Team,
+  stretch: Stretch,
+  block: IrBlock,
+  visit: (copier: Copier, offset: Node) => void,
+): void {
+  const { out } = copier;
+  const { space, pitch } = stretch;
+  const [from, to] = stretch.span;
+  const { direction, start, size } = space.at(-1) as Side;
+  const run = (outer: Copier, base: Node): void => {
+    const bounds = [
+      out.add(start, out.max(out.sub(from, base), 0)),
+      out.add(start, out.min(out.sub(to, base), size)),
+    ] as const;
+    const shift = out.sub(out.sub(base, from), start);
+    forEachRound(outer, team, { bounds, block, direction }, (round) =>
+      round.ifActive(() => visit(round.copier, out.add(round.first, shift))),
+    );
+  };
+  if (space.length === 1) run(copier, out.int(0));
+  else {
+    const end = out.select(out.compare("lt", from, to), out.add(divide(out, out.sub(to, 1), pitch)[0], 1), 0);
+    out.loop(divide(out, from, pitch)[0], end, (outer) =>
+      run(enter(copier, space.slice(0, -1), outer), out.mul(outer, pitch)),
+    );
+  }
+}
+
+/** The block of sums that stays in registers: `rows` by the workgroup's `width`. */
+function registerBlock({ lanes, registers }: VectorTarget, isWide: boolean, lastSize: Reader, planner: Planner) {
+  // Columns are padded to whole panels, which must not waste more than the second vector gains.
+  const isRagged = planner.ask(
+    (launch) => roundUp(lastSize(launch), 2 * lanes) > 1.2 * roundUp(lastSize(launch), lanes),
+  );
+  const vectors = isWide || isRagged ? 1 : 2;
+  // Half of the registers hold sums. The rest hold the factors and their products.
+  return { width: vectors * lanes, rows: registers / 2 / (isWide ? 2 : vectors) };
+}
+
+/** The sides of a tile: as large as the cache allows, but small enough to give every thread the same number of them. */
+function tileSizes(
+  sides: readonly [Reader, Reader],
+  multiples: readonly [number, number],
+  others: Reader,
+  depth: Reader,
+  longest: number,
+  workers: number,
+): Reader<[number, number]> {
+  return (launch) => {
+    const [rows, columns] = [sides[0](launch), sides[1](launch)];
+    let [down, across] = [Math.ceil(rows / longest), Math.ceil(columns / longest)];
+    const work = rows * columns * depth(launch);
+    for (let tiles = down * across; work / tiles > MIN_TILE_WORK; tiles = down * across) {
+      const all = tiles * others(launch);
+      if (all % workers === 0 || all >= 8 * workers) break;
+      if (rows / down > columns / across) down++;
+      else across++;
+    }
+    return [roundUp(Math.ceil(rows / down), multiples[0]), roundUp(Math.ceil(columns / across), multiples[1])];
+  };
+}
+
+class TileWriter {
+  readonly #planner: Planner;
+  readonly #out = new Emitter();
+  readonly #team: Team;
+  readonly #blockRows: number;
+  readonly #tile: readonly [rows: Reader, columns: Reader];
+  readonly #threads: number;
+  readonly #batch: Copier;
+  readonly #rows: Stretch;
+  readonly #columns: Stretch;
+  readonly grid: readonly Reader[];
+
+  constructor(draft: Draft, { products, batchAxes, rowAxes, columnAxes }: Tiling, planner: Planner) {
+    const target = planner.target.vectors as VectorTarget;
+    const out = this.#out;
+    const sizesOf = (axes: readonly number[]) => axes.map((axis) => draft.grid[axis] as Reader);
+    const isWide = products.some(({ term }) => bitsOf(term.type) === 64);
+    const lastSize = sizesOf(columnAxes).at(-1) as Reader;
+    const { width, rows } = registerBlock(target, isWide, lastSize, planner);
+    const paddedLast: Reader = (launch) => roundUp(lastSize(launch), width);
+    const sides = [productOf(sizesOf(rowAxes)), productOf([...sizesOf(columnAxes.slice(0, -1)), paddedLast])] as const;
+    const batches = productOf(sizesOf(batchAxes));
+    // The two packed factors and the sums take three quarters of the cache.
+    const longest = target.cacheBytes / 4 / (STEPS * (isWide ? 8 : 4));
+    const workers = Math.max(target.threads - 1, 1);
+    const tile = tileSizes(sides, [rows, width], batches, products[0]?.depth ?? (() => STEPS), longest, workers);
+
+    this.#planner = planner;
+    this.#team = vectorTeam(width);
+    this.#blockRows = rows;
+    this.#threads = target.threads;
+    this.#tile = [(launch) => tile(launch)[0], (launch) => tile(launch)[1]];
+    const tilesAlong =
+      (side: 0 | 1): Reader =>
+      (launch) =>
+        Math.ceil(sides[side](launch) / this.#tile[side](launch));
+    this.grid = [batches, tilesAlong(0), tilesAlong(1)];
+    this.#batch = enter(serialCopier(out, planner), gridSpace(out, batchAxes, draft, planner), out.gridIndex(0));
+
+    const stretchOf = (side: 0 | 1, axes: readonly number[], pitch: Reader): Stretch => {
+      const name = side === 0 ? "rows" : "columns";
+      const length = planner.scalar(out, `tile_${name}`, this.#tile[side]);
+      const start = out.mul(out.gridIndex(side + 1), length);
+      const end = out.add(start, out.min(length, out.sub(planner.scalar(out, name, sides[side]), start)));
+      return {
+        space: gridSpace(out, axes, draft, planner),
+        pitch: planner.scalar(out, `${name}_pitch`, pitch),
+        span: [start, end],
+      };
+    };
+    this.#rows = stretchOf(0, rowAxes, sizesOf(rowAxes).at(-1) as Reader);
+    this.#columns = stretchOf(1, columnAxes, paddedLast);
+  }
+
+  /** Emits the tile's products, and then the rest of the kernel for each of its points. */
+  write(draft: Draft, tiling: Tiling): IrBlock {
+    const out = this.#out;
+    const sums = tiling.products.map((product) => this.#product(product));
+    forEachIn(this.#batch, ALONE, this.#rows, [], (inRow, row) =>
+      forEachIn(inRow, this.#team, this.#columns, draft.body, (point, column) => {
+        const index = this.#inSums(divide(out, column, this.#team.size)[0], row);
+        const results = sums.map((store) => store.load(out, index));
+        finishPoint(point, draft, tiling, results);
+      }),
+    );
+    return out.block;
+  }
+
+  /** Room for each thread. */
+  #own(name: string, { term }: Product, length: Reader): Store {
+    const all = this.#planner.temporary(name, term.type, (launch) => this.#threads * length(launch));
+    const out = this.#out;
+    const start = all.indexOf(
+      out,
+      out.mul(out.position("threadIndex"), this.#planner.scalar(out, `${name}_length`, length)),
+    );
+    return storeIn(all.array, term.type, () => start);
+  }
+
+  readonly #sumsPitch: Reader = (launch) => this.#tile[0](launch) * this.#team.size + PADDING;
+  readonly #panels: Reader = (launch) => this.#tile[1](launch) / this.#team.size;
+  #sumsPitchValue: Node | undefined;
+
+  #inSums(panel: Node, row: Node): Node {
+    const out = this.#out;
+    const inPanel = out.add(out.mul(row, this.#team.size), out.position("localIndex"));
+    return out.add(out.mul(panel, this.#sumsPitchValue as Node), inPanel);
+  }
+
+  get #rightPitch(): number {
+    return STEPS * this.#team.size + PADDING;
+  }
+
+  /** Gives the store that holds the product's sums for the tile. */
+  #product(product: Product): Store {
+    const out = this.#out;
+    const { depth, term } = product;
+    this.#sumsPitchValue ??= this.#planner.scalar(out, "sums_pitch", this.#sumsPitch);
+    const left = this.#own("left", product, (launch) => this.#tile[0](launch) * LEFT_PITCH);
+    const right = this.#own("right", product, (launch) => this.#panels(launch) * this.#rightPitch);
+    const newSums = () => this.#own("sums", product, productOf([this.#panels, this.#sumsPitch]));
+    const sums = newSums();
+    // After 256 blocks, the sums move up a level and start again, as in `BlockTotals`.
+    const isShort =
+      !isFloat(term.type) || (depth && this.#planner.ask((launch) => depth(launch) <= STEPS * BLOCK_LENGTH));
+    const totals = isShort ? undefined : newSums();
+
+    const space = depthSpace(this.#batch, product);
+    const size = sizeOfSpace(out, space);
+    // An empty sum takes one block too, which stores its zeros.
+    const blocks = out.max(piecesOf(out, size, STEPS), 1);
+    out.loop(0, blocks, (block) => {
+      const start = out.mul(block, STEPS);
+      const count = out.min(out.sub(size, start), STEPS);
+      this.#pack(
+        product,
+        { space, pitch: (space.at(-1) as Side).size, span: [start, out.add(start, count)] },
+        left,
+        right,
+      );
+      barrier(out);
+      const inLevel = totals ? out.and(block, BLOCK_LENGTH - 1) : block;
+      const endsLevel = out.or(
+        out.compare("eq", inLevel, BLOCK_LENGTH - 1),
+        out.compare("eq", block, out.sub(blocks, 1)),
+      );
+      this.#multiply(product, count, left, right, (index, value) => {
+        const sum = out.add(sums.load(out, index, out.compare("ne", inLevel, 0)), value);
+        sums.store(out, index, sum);
+        if (totals === undefined) return;
+        const earlier = () => totals.load(out, index, out.compare("ge", block, BLOCK_LENGTH));
+        out.when(endsLevel, () => totals.store(out, index, out.add(earlier(), sum)));
+      });
+      barrier(out);
+    });
+    return totals ?? sums;
+  }
+
+  /** Evaluates each factor with the lanes along the direction in which it loads densely. */
+  #pack({ factors: [first, second] }: Product, steps: Stretch, left: Store, right: Store): void {
+    const out = this.#out;
+    const [team, width] = [this.#team, this.#team.size];
+    const lane = out.position("localIndex");
+    forEachIn(this.#batch, ALONE, this.#rows, [], (inRow, row) =>
+      forEachIn(inRow, team, steps, first.statements, (copier, step) =>
+        left.store(out, out.add(out.mul(row, LEFT_PITCH), out.add(step, lane)), evaluate(copier, first)),
+      ),
+    );
+
+    const isDense = ({ space }: Stretch) => isDenseAlong(second.statements, (space.at(-1) as Side).direction);
+    const indexAt = (column: Node, step: Node): Node => {
+      const [panel, inPanel] = divide(out, column, width);
+      return out.add(out.add(out.mul(panel, this.#rightPitch), inPanel), out.mul(step, width));
+    };
+    if (isDense(steps) && !isDense(this.#columns)) {
+      forEachIn(this.#batch, ALONE, this.#columns, [], (inColumn, column) =>
+        forEachIn(inColumn, team, steps, second.statements, (copier, step) =>
+          right.store(out, indexAt(column, out.add(step, lane)), evaluate(copier, second)),
+        ),
+      );
+    } else {
+      forEachIn(this.#batch, ALONE, steps, [], (atStep, step) =>
+        forEachIn(atStep, team, this.#columns, second.statements, (copier, column) =>
+          right.store(out, out.add(indexAt(column, step), lane), evaluate(copier, second)),
+        ),
+      );
+    }
+  }
+
+  /**
+   * Multiplies `count` steps of the packed factors, and hands each vector of sums to `add`. Rows and columns past the
+   * tile's edge are multiplied too, from whatever the arrays hold, and nothing uses their sums.
+   */
+  #multiply(product: Product, count: Node, left: Store, right: Store, add: (index: Node, value: Node) => void): void {
+    const out = this.#out;
+    const [rows, width] = [this.#blockRows, this.#team.size];
+    const piecesIn = ({ span: [start, end] }: Stretch, length: number) => piecesOf(out, out.sub(end, start), length);
+    out.loop(0, piecesIn(this.#columns, width), (panel) => {
+      const panelStart = out.add(out.mul(panel, this.#rightPitch), out.position("localIndex"));
+      out.loop(0, piecesIn(this.#rows, rows), (block) => {
+        const blockStart = out.mul(block, rows * LEFT_PITCH);
+        const sums = times(rows, () => out.variable(out.constant(product.term.type, 0)));
+        const multiplyStep = (step: Node): void => {
+          const column = right.load(out, out.add(panelStart, out.mul(step, width)));
+          for (const [row, sum] of sums.entries()) {
+            const factor = left.load(out, out.add(out.add(blockStart, step), row * LEFT_PITCH));
+            sum.set(multiplyAdd(out, product, factor, column, sum.get()));
+          }
+        };
+        const [rounds] = divide(out, count, UNROLLED_STEPS);
+        out.loop(0, rounds, (round) =>
+          times(UNROLLED_STEPS, (step) => multiplyStep(out.add(out.mul(round, UNROLLED_STEPS), step))),
+        );
+        out.loop(out.mul(rounds, UNROLLED_STEPS), count, multiplyStep);
+        for (const [row, sum] of sums.entries())
+          add(this.#inSums(panel, out.add(out.mul(block, rows), row)), sum.get());
+      });
+    });
+  }
+
+  get workgroupSize(): number {
+    return this.#team.size;
+  }
+}
+
+export function tileForVectors(draft: Draft, tiling: Tiling, planner: Planner): Draft {
+  const writer = new TileWriter(draft, tiling, planner);
+  return { body: writer.write(draft, tiling), grid: writer.grid, workgroupSize: writer.workgroupSize };
+}
