@@ -1,8 +1,8 @@
-import { constant, kernel, loop, output, select, variable } from "@halyard/core/kernel";
+import { constant, kernel, loop, output, select, type Value, variable } from "@halyard/core/kernel";
 import { equal } from "../../harness/assert.ts";
 import { type Case, topic } from "../../harness/case.ts";
 import type { CaseContext } from "../../harness/context.ts";
-import { checkNear, type InexactOp, runsWgsl } from "./accuracy.ts";
+import { checkNear, type InexactOp, requireNearestRounding, runsWgsl } from "./accuracy.ts";
 import type { Element } from "./elements.ts";
 import { checkExactly, type Expectation, evaluate, pairsOf, sequence, zeros } from "./evaluate.ts";
 import { comparisons } from "./integers.ts";
@@ -13,10 +13,13 @@ const SPECIAL = [0, -0, 1, -3, 2 ** -149, -(2 ** -130), 2 ** -126, 2 ** 127, Inf
 const roundToEven = (a: number) => (Math.abs(a % 1) === 0.5 ? 2 * Math.round(a / 2) : Math.round(a));
 const unsignedZero = (element: Element) => Number(element) + 0;
 
-const EXACT: Expectation[] = [
+const ROUNDED: Expectation[] = [
   { name: "add", compute: (a, b) => a.add(b), expected: (a, b) => a + b },
   { name: "sub", compute: (a, b) => a.sub(b), expected: (a, b) => a - b },
   { name: "mul", compute: (a, b) => a.mul(b), expected: (a, b) => a * b },
+];
+
+const EXACT: Expectation[] = [
   { name: "neg", compute: (a) => a.neg(), expected: (a) => -a },
   { name: "abs", compute: (a) => a.abs(), expected: Math.abs },
   { name: "floor", compute: (a) => a.floor(), expected: Math.floor },
@@ -72,10 +75,54 @@ function casesFor(type: "float32" | "float64"): Case[] {
       async [`${type} arithmetic is rounded correctly, and round takes ties to even`](t) {
         await checkExactly(t, types, pairsOf(ORDINARY), [...EXACT, ...EXTREMES], unsignedZero);
         await checkExactly(t, [type, "bool"], pairsOf(ORDINARY), comparisons());
+        await requireNearestRounding(t);
+        await checkExactly(t, types, pairsOf(ORDINARY), ROUNDED, unsignedZero);
       },
 
       [`${type} rem has the dividend's sign`]: (t) =>
         checkExactly(t, types, pairsOf([5.5, -5.5, 2, -2, 0.75, 100.25]), [REMAINDER], unsignedZero),
+
+      async [`${type} NaN is unequal to everything, and neither above nor below it`](t) {
+        const operands = pairsOf([Number.NaN, 1, -2]);
+        const negated = comparisons<number>().map<Expectation>(({ name, compute, expected }) => ({
+          name: `not ${name}`,
+          compute: (a, b) => (compute(a, b) as Value<"bool">).not(),
+          expected: (a, b) => Number(!expected(a, b)),
+        }));
+        // Apart, since a compiler inverts a comparison only where nothing else uses it.
+        for (const expectations of [comparisons<number>(), negated])
+          await checkExactly(t, [type, "bool"], operands, expectations);
+        const cleaned: Expectation[] = [
+          { name: "select(a ≠ a, 0, a)", compute: (a) => select(a.ne(a), 0, a), expected: (a) => a || 0 },
+          { name: "select(a = a, a, 7)", compute: (a) => select(a.eq(a), a, 7), expected: (a) => a || 7 },
+          { name: "select(a > 0, a, 0)", compute: (a) => select(a.gt(0), a, 0), expected: (a) => (a > 0 ? a : 0) },
+          { name: "select(a < 0, 0, a)", compute: (a) => select(a.lt(0), 0, a), expected: (a) => (a < 0 ? 0 : a) },
+          { name: "a ≥ a", compute: (a) => a.ge(a).cast(type), expected: (a) => Number(!Number.isNaN(a)) },
+        ];
+        await checkExactly(t, types, operands, cleaned);
+      },
+
+      async [`${type} div by a constant zero is infinite, and rem is NaN`](t) {
+        await checkExactly(
+          t,
+          types,
+          [[3], [-3]],
+          [
+            { name: "div by 0", compute: (a) => a.div(0), expected: (a) => a / 0 },
+            { name: "rem by 0", compute: (a) => a.rem(0), expected: () => Number.NaN },
+            {
+              name: "div by a variable that is 0",
+              compute: (a) => a.div(variable(type, 0).get()),
+              expected: (a) => a / 0,
+            },
+            {
+              name: "div by 0 or 1",
+              compute: (a) => a.div(select(a.gt(0), constant(type, 0), 1)),
+              expected: (a) => (a > 0 ? Infinity : a),
+            },
+          ],
+        );
+      },
 
       async [`${type} div and pow are accurate`](t) {
         await checkAccuracy(t, type, "div", pairsOf(ORDINARY));
@@ -90,7 +137,7 @@ function casesFor(type: "float32" | "float64"): Case[] {
       async [`${type} arithmetic keeps NaN, infinities, subnormals and -0`](t) {
         if (runsWgsl(t.device)) t.skip("WGSL promises nothing of them");
         const quotient: Expectation = { name: "div", compute: (a, b) => a.div(b), expected: (a, b) => a / b };
-        await checkExactly(t, types, pairsOf(SPECIAL), [...EXACT, REMAINDER]);
+        await checkExactly(t, types, pairsOf(SPECIAL), [...ROUNDED, ...EXACT, REMAINDER]);
         await checkExactly(t, types, pairsOf(SPECIAL.filter((value) => value !== -3)), [quotient]);
         await checkExactly(t, [type, "bool"], pairsOf(SPECIAL), comparisons());
       },
@@ -128,6 +175,7 @@ export const floatCases: Case[] = [
         const [whole, real] = [zeros(t, "int32", [5]), zeros(t, "float32", [5])];
         t.device.stream.launch(sums, [5], { end: 10000, whole, real });
         equal(await whole.read(), Array(5).fill(49995000));
+        await requireNearestRounding(t);
         equal(await real.read(), Array(5).fill(49992896));
       },
 
@@ -138,7 +186,8 @@ export const floatCases: Case[] = [
           (value) => (a) => select(a.gt(0), constant("float32", value), 1),
         );
         const results = (await evaluate(t, ["float32", "float32"], [[1]], computations)).flat();
-        const promised = runsWgsl(t.device) ? finite : values;
+        // WGSL may flush a subnormal, and drop the sign of a zero.
+        const promised = runsWgsl(t.device) ? values.slice(0, -2) : values;
         equal(results.slice(0, promised.length), promised);
       },
     },
