@@ -102,6 +102,12 @@ importers:
 
   internal/bytes: {}
 
+  internal/vectoriser:
+    devDependencies:
+      '@halyard/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+
   packages/conformance:
     dependencies:
       import-meta-resolve:
@@ -129,6 +135,9 @@ importers:
       '@halyard/core':
         specifier: workspace:*
         version: link:../core
+      '@halyard/vectoriser':
+        specifier: workspace:*
+        version: link:../../internal/vectoriser
       esbuild:
         specifier: ^0.27.0
         version: 0.27.7
@@ -171,6 +180,9 @@ importers:
         specifier: ^0.6.2
         version: 0.6.2
     devDependencies:
+      '@halyard/bytes':
+        specifier: workspace:*
+        version: link:../../internal/bytes
       '@halyard/conformance':
         specifier: workspace:*
         version: link:../conformance

@@ -3,11 +3,12 @@ import type {
   AllocationRequest,
   DeviceDescription,
   DeviceImpl,
-  KernelProgram,
+  ExtendedProgram,
+  KernelFeatures,
   KernelSignature,
   NativeProgram,
 } from "@halyard/core/plugin";
-import { KERNEL_FEATURES } from "./compiler/compile.ts";
+import { kernelFeatures } from "./compiler/compile.ts";
 import type { Host } from "./host/host.ts";
 import { type CpuBlock, HeapBuffer, WrappedBuffer } from "./memory/buffers.ts";
 import { DeviceMemory } from "./memory/device-memory.ts";
@@ -21,16 +22,14 @@ import { type CpuKernel, CpuStream, type CpuTypes, type StreamContext } from "./
 /** One memory, and one pool of threads that work on it. */
 export class CpuDevice implements DeviceImpl<CpuTypes> {
   readonly description: DeviceDescription;
-  readonly kernelFeatures = KERNEL_FEATURES;
-  /** A kernel is told which of this many threads runs it. */
-  readonly concurrency: number;
+  readonly kernelFeatures: KernelFeatures;
   readonly #context: StreamContext;
 
   constructor(host: Host, description: DeviceDescription, threads: number, onLost: (error: HalyardError) => void) {
     const memory = new DeviceMemory(host);
     const pool = new Pool(host, memory, threads, onLost);
     this.description = description;
-    this.concurrency = pool.concurrency;
+    this.kernelFeatures = kernelFeatures(pool.concurrency);
     this.#context = {
       host,
       memory,
@@ -63,8 +62,11 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
     return new CpuStream(this.#context);
   }
 
-  compile(program: KernelProgram): CpuKernel {
-    return this.#kernel(program, kernelRoutines(program, this.#context.memory));
+  compile(program: ExtendedProgram): CpuKernel | Promise<CpuKernel> {
+    const routines = kernelRoutines(program, this.#context.memory, this.#context.host);
+    return routines instanceof Promise
+      ? routines.then((built) => this.#kernel(program, built))
+      : this.#kernel(program, routines);
   }
 
   compileNative(program: NativeProgram): CpuKernel {

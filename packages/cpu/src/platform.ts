@@ -35,6 +35,7 @@ export function cpuPlatform(host: Host): Platform {
     aliases: ["host", "wasm"],
     contractVersion: 1,
     packageName: "@halyard/cpu",
+    optionNames: ["threads"],
 
     async listDevices() {
       if (typeof WebAssembly === "undefined") throw new Error("WebAssembly is switched off, as by --jitless");

@@ -1,50 +1,82 @@
-// Compiles the kernel IR to WebAssembly SIMD.
+// Compiles the kernel IR to WebAssembly SIMD. The vectoriser writes the vector IR, and this folder is its machine:
 //
-//   analysis/   what varies between points, what may be assumed, what a point costs
-//   work/       the order in which a grid is walked, its division into units, and a launch's arguments
-//   emission/   the module's functions: `run`, a row's unmasked interior and its masked edge
-//   lanes/      values of four points, and arithmetic on them
-//   memory/     loads, stores and atomics
-//   math/       exp, log, tanh, sin, cos, pow and fmod
-//   wasm/       a builder that shares, hoists and drops instructions, and the binary format
+//   arithmetic/  casts, and the operations that WebAssembly has no single instruction for
+//   memory/      loads, stores and atomics
+//   wasm/        the instructions and the binary format
 
-import type { KernelFeatures, KernelProgram } from "@halyard/core/plugin";
-import { pointCost } from "./analysis/cost.ts";
-import { blockOf } from "./analysis/statements.ts";
-import { rowFunctions } from "./emission/rows.ts";
-import { runFunction } from "./emission/run.ts";
-import { ModuleBuilder } from "./wasm/code.ts";
+import type { ExtendedProgram, KernelFeatures } from "@halyard/core/plugin";
+import { ModuleBuilder, planKernel, type VectorPlan } from "@halyard/vectoriser";
+import { ArgumentLayout, MAX_SCALARS } from "./arguments.ts";
+import { WASM_MACHINE } from "./machine.ts";
+import { writeMemory } from "./memory/access.ts";
+import { encodeModule } from "./wasm/module.ts";
 import type { WasmKernel } from "./wasm-kernel.ts";
-import { ArgumentLayout } from "./work/arguments.ts";
-import { writeDivision } from "./work/division.ts";
-import { chooseTraversal, rowsConflict, type Traversal } from "./work/traversal.ts";
 
-/** What `compileKernel` takes. */
-export const KERNEL_FEATURES: KernelFeatures = { fastCompile: true };
+/** A generous bound on what one operation of a kernel with ranges takes, in a lane of a vector. */
+const OPERATION_NANOSECONDS = 0.15;
 
-/** Compiles a program that has no images. `shared` says whether the memory that it will import is. */
-export function compileKernel(program: KernelProgram, options: { shared: boolean }): WasmKernel {
-  return compileFor(chooseTraversal(program, blockOf(program)), program, options);
+/** What `compileKernel` takes, on a device where this many threads may run kernels at once. */
+export function kernelFeatures(threads: number): KernelFeatures {
+  return {
+    fastCompile: true,
+    maxScalars: MAX_SCALARS,
+    operations: ["multiplyAdd", "decodeFloat16", "compareExchange"],
+    dotLength: 2,
+    // WebAssembly cannot ask for these. x86-64 has the fewest registers of its hosts, and most cores have such a cache.
+    vectors: { lanes: WASM_MACHINE.lanes, registers: 16, cacheBytes: 2 ** 20, threads },
+  };
 }
 
-function compileFor(traversal: Traversal, program: KernelProgram, options: { shared: boolean }): WasmKernel {
-  const { forConflicts } = traversal;
-  const block = blockOf(program);
-  const layout = new ArgumentLayout(program);
-  const costOfPoint = pointCost(block);
-  const stepPoints = traversal.steps[0].rows * traversal.steps[0].columns;
+/** A compilation that can be paused between its phases, as that of a very large kernel must be. */
+export type Phases<T> = Generator<void, T>;
 
-  const module = new ModuleBuilder();
-  module.define(["i32", "i32", "i32"], runFunction(layout, traversal, rowFunctions(block, layout, traversal)));
+export function finish<T>(phases: Phases<T>): T {
+  for (;;) {
+    const { done, value } = phases.next();
+    if (done) return value;
+  }
+}
+
+/** Compiles a program that has no images. `shared` says whether the memory that it will import is. */
+export function* compileKernel(program: ExtendedProgram, options: { shared: boolean }): Phases<WasmKernel> {
+  return yield* compilePlan(planKernel(program, WASM_MACHINE), new ArgumentLayout(program), options.shared);
+}
+
+function* compilePlan(plan: VectorPlan, layout: ArgumentLayout, shared: boolean): Phases<WasmKernel> {
+  const { alternative } = plan;
+  const run = plan.run((code, argumentsAddress) => layout.reader(code, argumentsAddress));
+  yield;
+  const module = new ModuleBuilder(WASM_MACHINE);
+  module.define(["i32", "i32", "i32", "i32"], run);
+  yield;
+  return kernelOf(
+    encodeModule(module.functions, shared),
+    plan,
+    layout,
+    alternative && {
+      suits: alternative.suits,
+      compile: () => finish(compilePlan(alternative.plan(), layout, shared)),
+    },
+  );
+}
+
+function kernelOf(
+  bytes: WasmKernel["bytes"],
+  { divide, unitCost }: VectorPlan,
+  layout: ArgumentLayout,
+  alternative: WasmKernel["alternative"],
+): WasmKernel {
   return {
-    bytes: module.encode(options.shared),
+    bytes,
+    alternative,
     argumentBytes: layout.byteLength,
     writeArguments(view, byteOffset, launch) {
+      const { grid, scalars, operationCount } = launch;
       layout.write(view, byteOffset, launch);
-      const units = writeDivision(view, byteOffset, traversal, launch.grid);
-      return { units, cost: units * stepPoints * costOfPoint(launch.scalars) };
+      const units = divide(grid, (position, value) => view.setInt32(byteOffset + 4 * position, value, true));
+      const cost = operationCount === undefined ? units * unitCost(scalars) : operationCount * OPERATION_NANOSECONDS;
+      return { units, cost };
     },
-    alternative: forConflicts && { suits: rowsConflict, compile: () => compileFor(forConflicts, program, options) },
   };
 }
 
@@ -53,7 +85,10 @@ export function compileBulkOperation(
   opcode: "memory.copy" | "memory.fill",
   options: { shared: boolean },
 ): Uint8Array<ArrayBuffer> {
-  const module = new ModuleBuilder();
-  module.define(["i32", "i32", "i32"], (code, address, ...others) => void code.write(opcode, [address, ...others]));
-  return module.encode(options.shared);
+  const module = new ModuleBuilder(WASM_MACHINE);
+  module.define(
+    ["i32", "i32", "i32"],
+    (code, address, ...others) => void writeMemory(code, opcode, [address, ...others]),
+  );
+  return encodeModule(module.functions, options.shared);
 }

@@ -12,6 +12,8 @@ export interface WasmLaunch {
   readonly addresses: readonly number[];
   readonly byteLengths: readonly number[];
   readonly scalars: readonly (number | bigint)[];
+  /** As `Launch.operationCount`. */
+  readonly operationCount?: number | undefined;
 }
 
 /** How a launch divides. */
@@ -23,8 +25,8 @@ export interface WorkPlan {
 }
 
 /**
- * A module that imports `env.memory` (at most `MAX_PAGES`) and exports `run(argumentsAddress, firstUnit, endUnit)`.
- * It touches no memory but the arguments, which it only reads, and the launch's arrays.
+ * A module that imports `env.memory` (at most `MAX_PAGES`) and exports `run(argumentsAddress, firstUnit, endUnit,
+ * threadIndex)`. It touches no memory but the arguments, which it only reads, and the launch's arrays.
  */
 export interface WasmKernel {
   readonly bytes: Uint8Array<ArrayBuffer>;
@@ -33,5 +35,5 @@ export interface WasmKernel {
   /** Lays out the arguments of `run` at `byteOffset`, a multiple of 16. They hold no pointer to themselves. */
   writeArguments(view: DataView, byteOffset: number, launch: WasmLaunch): WorkPlan;
   /** Another build, which gives the same results, and is faster for the grids that it `suits`. */
-  readonly alternative?: { suits(grid: readonly number[]): boolean; compile(): WasmKernel };
+  readonly alternative?: { suits(grid: readonly number[]): boolean; compile(): WasmKernel } | undefined;
 }

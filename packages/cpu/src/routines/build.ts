@@ -1,9 +1,10 @@
 // Makes routines, on the thread that opened the device.
 
 import { HalyardError } from "@halyard/core";
-import { hostArrayType, type KernelProgram, type NativeProgram } from "@halyard/core/plugin";
-import { compileKernel } from "../compiler/compile.ts";
+import { type ExtendedProgram, forEachStatement, hostArrayType, type NativeProgram } from "@halyard/core/plugin";
+import { compileKernel, finish, type Phases } from "../compiler/compile.ts";
 import type { WasmKernel } from "../compiler/wasm-kernel.ts";
+import type { Host } from "../host/host.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
 import { MAX_ARGUMENT_BYTES } from "../memory/layout.ts";
 import { instantiate, type RoutineCode } from "./code.ts";
@@ -29,13 +30,35 @@ export function transferRoutine(kind: "copy" | "fill", memory: DeviceMemory): Ro
   return build(`a ${kind}`, memory, { kind, modules: memory.bulkModules }, TRANSFER_ARGUMENTS);
 }
 
-/** Compiles a recorded kernel to WebAssembly. */
-export function kernelRoutines(program: KernelProgram, memory: DeviceMemory): KernelRoutines {
-  const routineOf = (compiled: WasmKernel) => {
-    const module = new WebAssembly.Module(compiled.bytes);
-    return build(`the kernel ${JSON.stringify(program.name)}`, memory, { kind: "kernel", module }, compiled);
+/** A statement takes about 10 µs to compile, so a kernel with more than this many would hold up the event loop. */
+const MANY_STATEMENTS = 2000;
+
+async function finishSlowly<T>(phases: Phases<T>, host: Host): Promise<T> {
+  for (;;) {
+    await new Promise<void>((resolve) => host.defer(resolve));
+    const { done, value } = phases.next();
+    if (done) return value;
+  }
+}
+
+/** Compiles a traced kernel to WebAssembly. A long one is compiled between turns of the event loop. */
+export function kernelRoutines(
+  program: ExtendedProgram,
+  memory: DeviceMemory,
+  host: Host,
+): KernelRoutines | Promise<KernelRoutines> {
+  const phases = compileKernel(program, { shared: memory.shared });
+  let statements = program.uniforms.length;
+  forEachStatement(program.body, () => statements++);
+  if (statements <= MANY_STATEMENTS) return routinesOf(program.name, finish(phases), memory);
+  return finishSlowly(phases, host).then((compiled) => routinesOf(program.name, compiled, memory));
+}
+
+function routinesOf(name: string, compiled: WasmKernel, memory: DeviceMemory): KernelRoutines {
+  const routineOf = (kernel: WasmKernel) => {
+    const module = new WebAssembly.Module(kernel.bytes);
+    return build(`the kernel ${JSON.stringify(name)}`, memory, { kind: "kernel", module }, kernel);
   };
-  const compiled = compileKernel(program, { shared: memory.shared });
   const { alternative } = compiled;
   const usual = routineOf(compiled);
   const built: Routine[] = [usual];

@@ -4,7 +4,7 @@ import { type ScriptCode, scriptRunner } from "./script.ts";
 import { copyRunner, fillRunner } from "./transfers.ts";
 
 /**
- * Does some units of one job. The address has the job's arguments. `threadIndex` is below the device's `concurrency`,
+ * Does some units of one job. The address has the job's arguments. `threadIndex` is below the pool's `concurrency`,
  * and no two calls that overlap in time have the same one, so it can pick a thread's own slice of a temporary array.
  */
 export type Run = (argumentsAddress: number, firstUnit: number, endUnit: number, threadIndex: number) => void;

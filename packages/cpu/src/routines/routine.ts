@@ -1,7 +1,7 @@
 import type { WasmKernel } from "../compiler/wasm-kernel.ts";
 import type { RoutineCode, Run } from "./code.ts";
 
-/** What a job runs: a recorded kernel, a hand-written one, or a transfer. */
+/** What a job runs: a traced kernel, a hand-written one, or a transfer. */
 export interface Routine<Code extends RoutineCode = RoutineCode>
   extends Pick<WasmKernel, "argumentBytes" | "writeArguments"> {
   /** For messages. */

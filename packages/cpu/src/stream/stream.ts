@@ -105,14 +105,18 @@ export class CpuStream implements StreamImpl<CpuTypes> {
   }
 
   launch(kernel: CpuKernel, launch: Launch<CpuTypes>): Outcome {
-    const { grid, arrays, scalars } = launch;
+    const { grid, arrays, scalars, operationCount } = launch;
     const routine = kernel.routineFor(grid);
     const addresses = arrays.map(addressOf);
     if (routine.code.kind === "script" || !addresses.every(isDefined)) {
       return this.#launchFallibly(routine, kernel, launch);
     }
     const byteLengths = arrays.map(byteLengthOf);
-    return this.#queue.pushJob({ routine, launch: { grid, addresses, byteLengths, scalars }, onError: undefined });
+    return this.#queue.pushJob({
+      routine,
+      launch: { grid, addresses, byteLengths, scalars, operationCount },
+      onError: undefined,
+    });
   }
 
   record(): CpuEvent {
@@ -145,12 +149,12 @@ export class CpuStream implements StreamImpl<CpuTypes> {
   #launchFallibly(
     routine: Routine,
     { writable }: CpuKernel,
-    { grid, arrays, scalars }: Launch<CpuTypes>,
+    { grid, arrays, scalars, operationCount }: Launch<CpuTypes>,
   ): Promise<void> {
     return this.#settle((fail) => {
       const jobAt = (addresses: readonly number[]) => ({
         routine,
-        launch: { grid, addresses, byteLengths: arrays.map(byteLengthOf), scalars },
+        launch: { grid, addresses, byteLengths: arrays.map(byteLengthOf), scalars, operationCount },
         onError: routine.code.kind === "script" ? (thrown: unknown) => fail(scriptFailure(routine, thrown)) : undefined,
       });
       const addresses = arrays.map(addressOf);

@@ -1,8 +1,8 @@
 import { input, kernel, loop, output } from "@halyard/core/kernel";
 import { lowerLaunch } from "@halyard/core/plugin";
 import { expect, test } from "vitest";
-import { compileKernel, KERNEL_FEATURES } from "../../src/compiler/compile.ts";
-import { expectAgreement, patterned, run } from "./harness.ts";
+import { compileKernel, finish } from "../../src/compiler/compile.ts";
+import { expectAgreement, KERNEL_FEATURES, patterned, run } from "./harness.ts";
 
 const GRIDS = [
   [1, 1, 1],
@@ -47,7 +47,7 @@ test.each([[2 ** 31 - 1], [1, 2 ** 31 - 1], [2 ** 31 - 1, 1], [2 ** 31 - 1, 1, 1
       );
     });
     const { program, launch } = lowerLaunch(mark, grid, { y: new Int32Array(4) }, KERNEL_FEATURES);
-    const compiled = compileKernel(program, { shared: false });
+    const compiled = finish(compileKernel(program, { shared: false }));
     const memory = new WebAssembly.Memory({ initial: 1, maximum: 1 });
     const { units } = compiled.writeArguments(new DataView(memory.buffer), 0, {
       ...launch,

@@ -3,8 +3,10 @@
 import { interpret, lowerLaunch } from "@halyard/core/plugin";
 import { expect } from "vitest";
 
-import { compileKernel, KERNEL_FEATURES } from "../../src/compiler/compile.ts";
+import { compileKernel, finish, kernelFeatures } from "../../src/compiler/compile.ts";
 import { LOWEST_ADDRESS } from "../../src/compiler/wasm-kernel.ts";
+
+export const KERNEL_FEATURES = kernelFeatures(1);
 
 const PAGE_BYTES = 65_536;
 const MARGIN_BYTES = 64;
@@ -15,7 +17,7 @@ const UNTOUCHED = 0xa5;
  * array ends one margin before the memory does, and any byte that changes outside the arrays is a failure.
  */
 export function runCompiled(program, launch, { shared = false, firstPage = 0, alternative = false } = {}) {
-  const usual = compileKernel(program, { shared });
+  const usual = finish(compileKernel(program, { shared }));
   const kernel = alternative ? usual.alternative.compile() : usual;
   const roomFor = ({ length }) => Math.ceil(length / 8) * 8 + MARGIN_BYTES;
   const byteLength = launch.arrays.reduce((total, array) => total + roomFor(array), MARGIN_BYTES);

@@ -1,6 +1,6 @@
 import { input, kernel, output, when } from "@halyard/core/kernel";
 import { describe, expect, test } from "vitest";
-import { MIN_STRIPED_COLUMNS } from "../../src/compiler/emission/walks.ts";
+import { MIN_STRIPED_COLUMNS } from "../../../../internal/vectoriser/src/emission/walks.ts";
 import { LOWEST_ADDRESS } from "../../src/compiler/wasm-kernel.ts";
 import { ARRAYS, expectAgreement, patterned, run } from "./harness.ts";
 

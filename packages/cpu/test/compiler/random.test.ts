@@ -3,9 +3,8 @@
 import { DTYPES, interpret, lowerLaunch } from "@halyard/core/plugin";
 import { expect, test } from "vitest";
 import { randomKernel } from "../../../conformance/src/cases/kernels/random/generate.ts";
-import { comparable, recordKernel } from "../../../conformance/src/cases/kernels/random/oracle.ts";
-import { KERNEL_FEATURES } from "../../src/compiler/compile.ts";
-import { runCompiled } from "./harness.ts";
+import { comparable, traceKernel } from "../../../conformance/src/cases/kernels/random/oracle.ts";
+import { KERNEL_FEATURES, runCompiled } from "./harness.ts";
 
 /** Raise this for a longer search. */
 const SEEDS = Number(process.env.HALYARD_RANDOM_KERNELS ?? 40);
@@ -13,7 +12,7 @@ const SEEDS = Number(process.env.HALYARD_RANDOM_KERNELS ?? 40);
 function resultsOf(seed, statements, execute) {
   const random = randomKernel(seed, DTYPES, statements);
   const args = { ...random.scalars, ...random.arrays };
-  const { program, launch } = lowerLaunch(recordKernel(random), random.grid, args, KERNEL_FEATURES);
+  const { program, launch } = lowerLaunch(traceKernel(random), random.grid, args, KERNEL_FEATURES);
   execute(program, launch);
   const { inexact: _, ...exact } = random.arrays;
   return Object.entries(exact).map(([name, array]) => [name, comparable(array)]);

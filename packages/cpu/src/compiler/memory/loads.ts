@@ -1,22 +1,36 @@
 // Loads, without branches. They lean on the 64 readable bytes around every array: a vector may be read whole if one of
 // its lanes is inside, and a lane that is outside may read element 0 instead.
 
-import { constantStride, fromLinear, LANE_COUNT, type Linear, vectorOf } from "../lanes/lanes.ts";
-import { transpose } from "../lanes/shuffles.ts";
-import { at, times } from "../lists.ts";
-import type { Code } from "../wasm/code.ts";
-import type { Node } from "../wasm/graph.ts";
-import type { Opcode } from "../wasm/opcodes.ts";
-import { splitOffset, sum } from "../wasm/scalars.ts";
-import { type ArrayInMemory, addressesOf } from "./addresses.ts";
+import {
+  type ArrayInMemory,
+  at,
+  constantStride,
+  fromLinear,
+  type Linear,
+  type Node,
+  splat32,
+  splitOffset,
+  sum,
+  times,
+  vectorOf,
+} from "@halyard/vectoriser";
+import { transpose } from "../arithmetic/shuffles.ts";
+import { type Code, LANE_COUNT, type WasmOpcode } from "../wasm/opcodes.ts";
+import { readMemory } from "./access.ts";
+import { addressesOf } from "./addresses.ts";
 
 /** A byte that `swizzle` turns into 0. */
 const NO_BYTE = 0x80;
 
 const isSigned = ({ slot }: ArrayInMemory) => slot.dtype.startsWith("int");
 
-function read(code: Code, array: ArrayInMemory, opcode: Opcode, address: Node): Node {
-  return code.load(opcode, !array.slot.writable, [address]);
+function read(code: Code, array: ArrayInMemory, opcode: WasmOpcode, address: Node): Node {
+  return readMemory(code, opcode, !array.slot.writable, [address]);
+}
+
+/** Evenly spaced lanes, of which none may be inside the array, moved to its start if so. */
+function nearArray(code: Code, index: Linear, mask: Node | undefined): Linear {
+  return mask ? { ...index, base: code.op("select", index.base, 0, code.op("v128.any_true", mask)) } : index;
 }
 
 /** The vectors of four elements. Lanes outside `mask` may have any index, and get any value. */
@@ -24,8 +38,7 @@ export function load(code: Code, array: ArrayInMemory, index: Linear, mask: Node
   const stride = constantStride(index);
   const span = (3 * Math.abs(stride ?? Infinity) + 1) * array.elementBytes;
   if (stride === undefined || (stride !== 1 && span > 16)) return gather(code, array, index, mask);
-  const base = mask ? code.op("select", index.base, 0, code.op("v128.any_true", mask)) : index.base;
-  const addresses = addressesOf(code, array, { ...index, base });
+  const addresses = addressesOf(code, array, nearArray(code, index, mask));
   const first = at(addresses, 0);
   if (array.elementBytes === 8) {
     return [first, at(addresses, 2)].map((address) =>
@@ -48,6 +61,16 @@ export function loadTransposed(code: Code, array: ArrayInMemory, index: Linear):
   );
 }
 
+/** Two neighbouring bytes for each lane, each widened to 16 bits. */
+export function loadPairs(code: Code, array: ArrayInMemory, index: Linear, mask: Node | undefined): Node {
+  if (constantStride(index) === 2) {
+    const [first] = addressesOf(code, array, nearArray(code, index, mask));
+    return read(code, array, `v128.load8x8_${isSigned(array) ? "s" : "u"}`, first as Node);
+  }
+  const byteAt = (offset: number) => at(load(code, array, { ...index, base: sum(code, index.base, offset) }, mask), 0);
+  return code.op("v128.or", code.op("v128.and", byteAt(0), splat32(code, 0xffff)), code.op("i32x4.shl", byteAt(1), 16));
+}
+
 function loadConsecutive(code: Code, array: ArrayInMemory, address: Node): Node {
   const sign = isSigned(array) ? "s" : "u";
   if (array.elementBytes === 4) return read(code, array, "v128.load", address);
@@ -67,7 +90,8 @@ function gather(code: Code, array: ArrayInMemory, index: Linear, mask: Node | un
   const addresses = addressesOf(code, array, start);
   const collect = (bits: 32 | 64, [first, ...others]: Node[]) =>
     others.reduce(
-      (vector, address, lane) => code.load(`v128.load${bits}_lane`, !array.slot.writable, [address, vector], lane + 1),
+      (vector, address, lane) =>
+        readMemory(code, `v128.load${bits}_lane`, !array.slot.writable, [address, vector], lane + 1),
       read(code, array, `v128.load${bits}_zero`, first as Node),
     );
   if (elementBytes === 4) return [collect(32, addresses)];
@@ -93,6 +117,6 @@ function pick(code: Code, array: ArrayInMemory, vector: Node, elementOf: (lane: 
       4 * lane + padding,
     );
   }
-  const picked = code.op("i8x16.swizzle", vector, code.v128(picks));
+  const picked = code.op("i8x16.swizzle", vector, code.constant(picks));
   return padding ? code.op("i32x4.shr_s", picked, 8 * padding) : picked;
 }

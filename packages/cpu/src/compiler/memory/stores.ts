@@ -1,19 +1,21 @@
-// Stores and atomics. They touch exactly the elements named, as the neighbours may belong to another thread.
+// Stores. They touch exactly the elements named, as the neighbours may belong to another thread.
 
-import { constantStride, LANE_COUNT, type Linear, laneOf, splat32 } from "../lanes/lanes.ts";
-import { interleave, transpose } from "../lanes/shuffles.ts";
-import { at, times } from "../lists.ts";
-import type { Code } from "../wasm/code.ts";
-import type { Node } from "../wasm/graph.ts";
-import { splitOffset, sum } from "../wasm/scalars.ts";
-import { type ArrayInMemory, addressesOf, areSpaced } from "./addresses.ts";
-
-/** Four elements to write, or as many as `mask` names. */
-export interface Write {
-  readonly index: Linear;
-  readonly vectors: readonly Node[];
-  readonly mask: Node | undefined;
-}
+import {
+  type ArrayInMemory,
+  areSpaced,
+  at,
+  constantStride,
+  type Node,
+  splat32,
+  splitOffset,
+  sum,
+  times,
+  type Write,
+} from "@halyard/vectoriser";
+import { interleave, transpose } from "../arithmetic/shuffles.ts";
+import { type Code, LANE_COUNT } from "../wasm/opcodes.ts";
+import { writeMemory } from "./access.ts";
+import { addressesOf } from "./addresses.ts";
 
 const STORES = {
   1: "v128.store8_lane",
@@ -23,10 +25,7 @@ const STORES = {
   16: "v128.store",
 } as const;
 
-/**
- * Does the writes, several at once where their elements are neighbours. Writes whose indices are no known distance apart
- * may change places, so those must belong to different points.
- */
+/** Does the writes, several at once where their elements are neighbours. */
 export function store(code: Code, array: ArrayInMemory, writes: readonly Write[]): void {
   const placeOf = ({ index }: Write) => splitOffset(code, index.base);
   const sorted = writes.toSorted(
@@ -77,7 +76,7 @@ function storeBytes(code: Code, address: Node, vectors: readonly Node[], byteOff
     const size = Math.min(16, 2 ** Math.floor(Math.log2(byteLength - done))) as keyof typeof STORES;
     const byte = byteOffset + done;
     const lane = size === 16 ? [] : [(byte % 16) / size];
-    code.write(STORES[size], [sum(code, address, done), at(vectors, byte >> 4)], ...lane);
+    writeMemory(code, STORES[size], [sum(code, address, done), at(vectors, byte >> 4)], ...lane);
     done += size;
   }
 }
@@ -133,41 +132,8 @@ function storeConsecutive(code: Code, { elementBytes }: ArrayInMemory, address: 
   storeBytes(code, address, [packed], 0, vectors.length * LANE_COUNT * elementBytes);
 }
 
-/** Gives each lane the value before its own addition. Lanes outside the mask get any value. */
-export function atomicAdd(code: Code, array: ArrayInMemory, { index, vectors, mask }: Write): Node {
-  const addresses = addressesOf(code, array, index);
-  const addends = at(vectors, 0);
-  const result = code.variable(addends);
-  const add = (lane: number, addend: Node) => code.write("i32.atomic.rmw.add", [at(addresses, lane), addend]);
-  if (constantStride(index) !== 0) {
-    forEachLane(code, mask, (lane) => {
-      code.set(
-        result,
-        code.opWith("i32x4.replace_lane", [lane], code.get(result), add(lane, laneOf(code, addends, lane))),
-      );
-    });
-    return code.get(result);
-  }
-  // The lanes share an element, so they take one turn at it, with their running totals.
-  const own = mask ? code.op("v128.and", addends, mask) : addends;
-  const totals = [1, 2].reduce((partial, shift) => {
-    const moved = code.shuffle(
-      times(LANE_COUNT, (lane) => 4 + lane - shift),
-      splat32(code, 0),
-      partial,
-    );
-    return code.op("i32x4.add", partial, moved);
-  }, own);
-  const addAll = () => {
-    const before = code.op("i32x4.splat", add(0, laneOf(code, totals, 3)));
-    code.set(result, code.op("i32x4.add", before, code.op("i32x4.sub", totals, own)));
-  };
-  if (mask) code.when(code.op("v128.any_true", mask), addAll);
-  else addAll();
-  return code.get(result);
-}
-
-function forEachLane(code: Code, mask: Node | undefined, visit: (lane: number) => void): void {
+/** Visits the lanes of the mask, or all. */
+export function forEachLane(code: Code, mask: Node | undefined, visit: (lane: number) => void): void {
   const bits = mask && code.op("i32x4.bitmask", mask);
   for (let lane = 0; lane < LANE_COUNT; lane++) {
     if (bits) code.when(code.op("i32.and", bits, 1 << lane), () => visit(lane));

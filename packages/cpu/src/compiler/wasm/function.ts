@@ -1,8 +1,8 @@
 // Encodes one function: drops dead nodes, nests those used once into their user, and gives the rest locals.
 
-import { at } from "../lists.ts";
-import type { Node, Scope, WasmFunction } from "./graph.ts";
-import { CONTROL, INSTRUCTIONS, TYPE_CODES, unsigned, type WasmType } from "./opcodes.ts";
+import { at, type Node, type NodeType, type Scope, type VectorFunction } from "@halyard/vectoriser";
+import { CONTROL, INSTRUCTIONS, TYPE_CODES, unsigned } from "./opcodes.ts";
+import { bytesOf } from "./selection.ts";
 
 /** Bounds the encoder's recursion. */
 const MAX_NESTING = 64;
@@ -37,16 +37,16 @@ function findUsages(scope: Scope, usages: Usage[]): Usage[] {
   return usages;
 }
 
-const ZEROS: Partial<Record<WasmType, readonly number[]>> = {
+const ZEROS: Partial<Record<NodeType, readonly number[]>> = {
   i32: [CONTROL.i32Const, 0],
-  v128: [CONTROL.i32Const, 0, ...INSTRUCTIONS["i32x4.splat"].bytes],
+  vector: [CONTROL.i32Const, 0, ...INSTRUCTIONS["i32x4.splat"].bytes],
 };
 
 /** A function's entry in the code section, without its length. */
-export function encodeFunction({ parameters, locals, body, nodeCount }: WasmFunction): number[] {
+export function encodeFunction({ parameters, locals, body, nodeCount }: VectorFunction): number[] {
   const usages = findUsages(body, new Array(nodeCount));
   const types = [...locals];
-  const spare: Record<WasmType, number[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
+  const spare: Record<NodeType, number[]> = { i32: [], i64: [], f32: [], f64: [], vector: [] };
   const labels: Scope[] = [];
   const bytes: number[] = [];
   let unanchored: Node[] = [];
@@ -58,13 +58,13 @@ export function encodeFunction({ parameters, locals, body, nodeCount }: WasmFunc
       return;
     }
     bytes.push(CONTROL.localGet, ...unsigned(usage.local));
-    if (--usage.count === 0 && !usage.entersLoop) spare[node.type as WasmType].push(usage.local);
+    if (--usage.count === 0 && !usage.entersLoop) spare[node.type as NodeType].push(usage.local);
   }
 
   function pushNode(node: Node): void {
     for (const operand of node.operands) pushOperand(operand);
-    if (node.bytes[0] === CONTROL.loop) anchor();
-    for (const byte of node.bytes) bytes.push(byte);
+    if (node.opcode === "loop") anchor();
+    for (const byte of bytesOf(node)) bytes.push(byte);
     if (node.target) bytes.push(...unsigned(labels.length - 1 - labels.indexOf(node.target)));
     node.bodies?.forEach((scope, index, bodies) => {
       labels.push(scope);
@@ -82,7 +82,7 @@ export function encodeFunction({ parameters, locals, body, nodeCount }: WasmFunc
     if (unanchored.length === 0) return;
     bytes.push(CONTROL.globalGet, 0, CONTROL.if, CONTROL.empty);
     for (const { id, type } of unanchored) {
-      const zero = ZEROS[type as WasmType];
+      const zero = ZEROS[type as NodeType];
       if (zero) bytes.push(...zero, CONTROL.localSet, ...unsigned(at(usages, id).local));
     }
     bytes.push(CONTROL.end);

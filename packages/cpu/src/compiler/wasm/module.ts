@@ -1,14 +1,11 @@
 // Encodes a module around its functions.
 
+import type { NodeType, VectorFunction } from "@halyard/vectoriser";
 import { MAX_PAGES } from "../wasm-kernel.ts";
 import { encodeFunction } from "./function.ts";
-import type { WasmFunction } from "./graph.ts";
-import { CONTROL, TYPE_CODES, unsigned, type WasmType } from "./opcodes.ts";
+import { CONTROL, TYPE_CODES, unsigned } from "./opcodes.ts";
 
 type Bytes = readonly number[];
-
-/** The index of the type (v128, v128) -> v128, which every module has. */
-export const VECTOR_PAIR_TYPE = 0;
 
 const MAGIC_AND_VERSION = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 const SECTIONS = { type: 1, import: 2, function: 3, global: 6, export: 7, code: 10 };
@@ -19,20 +16,20 @@ const MUTABLE = 1;
 
 const sized = (bytes: Bytes) => unsigned(bytes.length).concat(bytes);
 const text = (name: string) => sized([...new TextEncoder().encode(name)]);
-const typeList = (types: readonly WasmType[]) => sized(types.map((type) => TYPE_CODES[type]));
+const typeList = (types: readonly NodeType[]) => sized(types.map((type) => TYPE_CODES[type]));
 
 function section(id: number, entries: readonly Bytes[]): Bytes {
   return [id].concat(sized(unsigned(entries.length).concat(...entries)));
 }
 
-function signature({ parameters, results }: Pick<WasmFunction, "parameters" | "results">): Bytes {
+function signature({ parameters, results }: Pick<VectorFunction, "parameters" | "results">): Bytes {
   return [FUNCTION_TYPE, ...typeList(parameters), ...typeList(results)];
 }
 
 /** A module that imports `env.memory` and exports its last function as `run`. Its one global stays 0. */
-export function encodeModule(functions: readonly WasmFunction[], shared: boolean): Uint8Array<ArrayBuffer> {
+export function encodeModule(functions: readonly VectorFunction[], shared: boolean): Uint8Array<ArrayBuffer> {
   const limits = [shared ? LIMITS.shared : LIMITS.unshared, 0, ...unsigned(MAX_PAGES)];
-  const vectorPair = signature({ parameters: ["v128", "v128"], results: ["v128"] });
+  const vectorPair = signature({ parameters: ["vector", "vector"], results: ["vector"] });
   return new Uint8Array(
     MAGIC_AND_VERSION.concat(
       section(SECTIONS.type, [vectorPair, ...functions.map(signature)]),

@@ -1,9 +1,18 @@
 // The WebAssembly instructions that the compiler uses, under their names in the specification.
 
-/** The binary form of each value type. */
-export const TYPE_CODES = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b } as const;
+import type { NodeType, Code as VectorCode } from "@halyard/vectoriser";
 
-export type WasmType = keyof typeof TYPE_CODES;
+/** How many 32-bit values a vector holds. */
+export const LANE_COUNT = 4;
+
+/** The binary form of each value type. */
+export const TYPE_CODES: Readonly<Record<NodeType, number>> = {
+  i32: 0x7f,
+  i64: 0x7e,
+  f32: 0x7d,
+  f64: 0x7c,
+  vector: 0x7b,
+};
 
 /** Instructions that steer, or that name a local, a global or a function. */
 export const CONTROL = {
@@ -55,6 +64,7 @@ const OPCODES = {
     "i32x4.all_true": 0xfda3,
     "i32x4.bitmask": 0xfda4,
     "i32.atomic.rmw.add": 0xfe1e,
+    "i32.atomic.rmw.cmpxchg": 0xfe48,
   },
   i64: {
     "i64.div_s": 0x7f,
@@ -75,7 +85,7 @@ const OPCODES = {
     "f64.convert_i64_u": 0xba,
     "f64x2.extract_lane": 0xfd21,
   },
-  v128: {
+  vector: {
     "v128.load": 0xfd00,
     "v128.load8x8_s": 0xfd01,
     "v128.load8x8_u": 0xfd02,
@@ -153,6 +163,7 @@ const OPCODES = {
     "i32x4.min_u": 0xfdb7,
     "i32x4.max_s": 0xfdb8,
     "i32x4.max_u": 0xfdb9,
+    "i32x4.dot_i16x8_s": 0xfdba,
     "i64x2.abs": 0xfdc0,
     "i64x2.neg": 0xfdc1,
     "i64x2.extend_low_i32x4_s": 0xfdc7,
@@ -199,6 +210,8 @@ const OPCODES = {
     "i32x4.trunc_sat_f64x2_u_zero": 0xfdfd,
     "f64x2.convert_low_i32x4_s": 0xfdfe,
     "f64x2.convert_low_i32x4_u": 0xfdff,
+    "f32x4.relaxed_madd": 0xfd_105,
+    "f64x2.relaxed_madd": 0xfd_107,
   },
   none: {
     "memory.copy": 0xfc0a,
@@ -211,13 +224,15 @@ const OPCODES = {
   },
 } as const;
 
-export type Opcode = { [Result in keyof typeof OPCODES]: keyof (typeof OPCODES)[Result] }[keyof typeof OPCODES];
+export type WasmOpcode = { [Result in keyof typeof OPCODES]: keyof (typeof OPCODES)[Result] }[keyof typeof OPCODES];
 
-/** An instruction without its operands. */
+/** The vectoriser's builder, which here also takes WebAssembly's own instructions. */
+export type Code = VectorCode<WasmOpcode>;
+
+/** An instruction without its immediates and operands. */
 export interface Instruction {
-  readonly type: WasmType | undefined;
+  readonly type: NodeType | undefined;
   readonly bytes: readonly number[];
-  readonly opcode?: Opcode;
 }
 
 /** LEB128. */
@@ -230,13 +245,14 @@ export function signed(value: number): number[] {
   return value >= -0x40 && value < 0x40 ? [value & 0x7f] : [(value & 0x7f) | 0x80, ...signed(value >> 7)];
 }
 
-export const INSTRUCTIONS = {} as Record<Opcode, Instruction>;
+function bytesOf(opcode: number): number[] {
+  const bits = opcode > 0xffff ? 12 : 8;
+  return opcode > 0xff ? [opcode >> bits, ...unsigned(opcode % 2 ** bits)] : [opcode];
+}
+
+export const INSTRUCTIONS = {} as Record<WasmOpcode, Instruction>;
 for (const [result, group] of Object.entries(OPCODES)) {
-  for (const [name, opcode] of Object.entries(group)) {
-    INSTRUCTIONS[name as Opcode] = {
-      type: result === "none" ? undefined : (result as WasmType),
-      bytes: opcode > 0xff ? [opcode >> 8, ...unsigned(opcode & 0xff)] : [opcode],
-      opcode: name as Opcode,
-    };
-  }
+  const type = result === "none" ? undefined : (result as NodeType);
+  for (const [name, opcode] of Object.entries(group))
+    INSTRUCTIONS[name as WasmOpcode] = { type, bytes: bytesOf(opcode) };
 }
