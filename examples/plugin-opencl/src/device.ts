@@ -5,11 +5,12 @@ import {
   type DeviceDescription,
   type DeviceImpl,
   DTYPES,
-  type KernelProgram,
+  type ExtendedProgram,
+  type KernelFeatures,
   type NativeProgram,
   printKernel,
 } from "@halyard/core/plugin";
-import { OPENCL_C } from "./dialect.ts";
+import { kernelFeatures, OPENCL_C } from "./dialect.ts";
 import { buildKernel, type Kernel } from "./kernel.ts";
 import { CL, call, callOffLoop, create, type FunctionName, type Handle, numberInfo, textInfo } from "./library.ts";
 import { createImage, describeImage, Image, Memory } from "./memory.ts";
@@ -40,10 +41,13 @@ function checkAdoptable(holds: boolean, wanted: string): void {
 /** A context of its own on one device. */
 export class OpenClDevice implements DeviceImpl<OpenClTypes> {
   readonly description: DeviceDescription;
+  readonly kernelFeatures: KernelFeatures;
   readonly native: { readonly context: Handle; readonly device: Handle };
 
   constructor(device: Handle) {
+    const info = (property: number) => Number(numberInfo("clGetDeviceInfo", device, property));
     this.description = describeDevice(device);
+    this.kernelFeatures = kernelFeatures(info(CL.DEVICE_MAX_WORK_GROUP_SIZE), info(CL.DEVICE_LOCAL_MEM_SIZE));
     this.native = { context: create("clCreateContext", null, 1, BigUint64Array.of(device), null, null), device };
   }
 
@@ -60,9 +64,9 @@ export class OpenClDevice implements DeviceImpl<OpenClTypes> {
     return new Stream(create("clCreateCommandQueue", context, device, CL.QUEUE_PROFILING_ENABLE));
   }
 
-  compile(program: KernelProgram): Promise<Kernel> {
+  compile(program: ExtendedProgram): Promise<Kernel> {
     const parameters = [...program.arrays, ...program.images, ...program.scalars];
-    return buildKernel(this.native, printKernel(program, OPENCL_C), parameters);
+    return buildKernel(this.native, printKernel(program, OPENCL_C), parameters, program.workgroupSize);
   }
 
   compileNative({ source, parameters }: NativeProgram): Promise<Kernel> {

@@ -25,13 +25,19 @@ function scalarBytes(type: ValueType, value: number | bigint): ArrayBufferView {
 
 export class Kernel implements KernelImpl {
   readonly native: Handle;
+  readonly source: string;
   readonly workGroupSize: number;
+  /** How many points one work-group runs. */
+  readonly groupPoints: number;
   readonly #parameters: Slots;
 
-  constructor(native: Handle, device: Handle, parameters: Slots) {
+  /** With `pointSize`, each point is a work-group of that size. */
+  constructor(native: Handle, device: Handle, source: string, parameters: Slots, pointSize?: number) {
     const largest = numberInfo("clGetKernelWorkGroupInfo", native, device, CL.KERNEL_WORK_GROUP_SIZE);
     this.native = native;
-    this.workGroupSize = Math.min(WORK_GROUP_SIZE, Number(largest));
+    this.source = source;
+    this.workGroupSize = pointSize ?? Math.min(WORK_GROUP_SIZE, Number(largest));
+    this.groupPoints = pointSize ? 1 : this.workGroupSize;
     this.#parameters = parameters;
   }
 
@@ -60,6 +66,7 @@ export async function buildKernel(
   { context, device }: { context: Handle; device: Handle },
   { source, entryPoint }: PrintedKernel,
   parameters: Slots,
+  pointSize?: number,
 ): Promise<Kernel> {
   const program = create("clCreateProgramWithSource", context, 1, [source], null);
   try {
@@ -68,7 +75,7 @@ export async function buildKernel(
     await lastBuild.catch((cause) => {
       throw new Error(textInfo("clGetProgramBuildInfo", program, device, CL.PROGRAM_BUILD_LOG), { cause });
     });
-    return new Kernel(create("clCreateKernel", program, entryPoint), device, parameters);
+    return new Kernel(create("clCreateKernel", program, entryPoint), device, source, parameters, pointSize);
   } finally {
     attempt("clReleaseProgram", program);
   }

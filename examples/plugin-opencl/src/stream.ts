@@ -104,7 +104,7 @@ export class Stream implements StreamImpl<OpenClTypes> {
 
   launch(kernel: Kernel, launch: Launch<OpenClTypes>): void {
     const points = launch.grid.reduce((product, size) => product * size);
-    const workItems = Math.ceil(points / kernel.workGroupSize) * kernel.workGroupSize;
+    const workItems = Math.ceil(points / kernel.groupPoints) * kernel.workGroupSize;
     kernel.bind(launch, points);
     this.#enqueue("clEnqueueNDRangeKernel", kernel.native, 1, null, [workItems], [kernel.workGroupSize]);
   }

@@ -37,9 +37,9 @@ struct Export {
 const Export functions[] = {
     X(startDriver), X(retainPrimaryContext), X(adoptContext), X(deviceOf), X(closeContext), X(withContext),
     X(enablePeerAccess), X(allocate), X(allocateInBackground), X(adoptMemory), X(kindOf), X(view), X(copyIn),
-    X(copyOut), X(createStream), X(adoptStream), X(copy), X(copyRows), X(fill), X(record), X(waitFor),
-    X(adoptEvent), X(query), X(synchronize), X(elapsedMilliseconds), X(loadCompiler), X(compile), X(loadKernel),
-    X(describeKernel), X(allowSharedBytes), X(launch), X(handleOf), X(destroy),
+    X(copyOut), X(copyOnHost), X(createStream), X(adoptStream), X(copy), X(copyRows), X(fill), X(record),
+    X(waitFor), X(adoptEvent), X(query), X(synchronize), X(elapsedMilliseconds), X(loadCompiler), X(compile),
+    X(loadKernel), X(describeKernel), X(allowSharedBytes), X(launch), X(handleOf), X(destroy),
 };
 #undef X
 

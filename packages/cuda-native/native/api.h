@@ -55,6 +55,7 @@ struct Copy2D {
   X(FunctionMaxDynamicSharedBytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)       \
   X(PointerMemoryType, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                  \
   X(PointerDevicePointer, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, 3)                            \
+  X(PointerHostPointer, CU_POINTER_ATTRIBUTE_HOST_POINTER, 4)                                \
   X(PointerIsManaged, CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                                    \
   X(PointerDeviceOrdinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                            \
   X(PointerRangeStart, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)                            \
@@ -65,6 +66,7 @@ struct Copy2D {
   X(HostAllocDeviceMap, CU_MEMHOSTALLOC_DEVICEMAP, 2)                                        \
   X(AttachGlobal, CU_MEM_ATTACH_GLOBAL, 1)                                                   \
   X(StreamNonBlocking, CU_STREAM_NON_BLOCKING, 1)                                            \
+  X(CaptureModeRelaxed, CU_STREAM_CAPTURE_MODE_RELAXED, 2)                                   \
   X(EventBlockingSync, CU_EVENT_BLOCKING_SYNC, 1)                                            \
   X(EventDisableTiming, CU_EVENT_DISABLE_TIMING, 2)                                          \
   X(LaunchEnd, CU_LAUNCH_PARAM_END_AS_INT, 0)                                                \
@@ -112,6 +114,7 @@ HALYARD_CONSTANTS(X)
   X(cuStreamDestroy_v2, cu::Stream)                                                          \
   X(cuStreamGetCtx, cu::Stream, cu::Context*)                                                \
   X(cuStreamWaitEvent, cu::Stream, cu::Event, unsigned)                                      \
+  X(cuThreadExchangeStreamCaptureMode, int*)                                                 \
   X(cuEventCreate, cu::Event*, unsigned)                                                     \
   X(cuEventDestroy_v2, cu::Event)                                                            \
   X(cuEventRecord, cu::Event, cu::Stream)                                                    \

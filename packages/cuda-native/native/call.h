@@ -34,8 +34,8 @@ struct Place {
   }
 
   uint8_t* hostSpan(uint64_t byteLength) const {
-    if (memory->kind == Memory::Device || !memory->owned) throw std::invalid_argument("the host cannot see this memory");
-    return reinterpret_cast<uint8_t*>(span(byteLength));
+    if (!memory->hostAddress) throw std::invalid_argument("the host cannot see this memory");
+    return memory->hostAddress + (span(byteLength) - memory->address);
   }
 };
 

@@ -48,14 +48,32 @@ inline void loadDriver(const std::string& path) {
 }
 
 // Makes a context current for a scope. Other CUDA code on this thread then finds its own context as it left it.
-class Current {
+class PushedContext {
  public:
-  explicit Current(cu::Context context) { CU(cuCtxPushCurrent_v2, context); }
-  Current(const Current&) = delete;
-  ~Current() {
+  explicit PushedContext(cu::Context context) { CU(cuCtxPushCurrent_v2, context); }
+  PushedContext(const PushedContext&) = delete;
+  ~PushedContext() {
     cu::Context popped;
     driver.cuCtxPopCurrent_v2(&popped);
   }
+};
+
+// While any thread captures a stream into a graph, the driver by default refuses calls that allocate, free, query or
+// wait, on every thread, and invalidates the capture: the graph might have relied on them. No other library's graph
+// relies on our calls, so this lifts that rule for a scope.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { CU(cuThreadExchangeStreamCaptureMode, &mode_); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { driver.cuThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  int mode_ = cu::CaptureModeRelaxed;
+};
+
+// The scope of the addon's own calls in a context.
+struct Current : RelaxedCapture, PushedContext {
+  using PushedContext::PushedContext;
 };
 
 }  // namespace halyard

@@ -57,10 +57,10 @@ class Instance {
     views_.clear();
     reclaimer.post([this] {
       for (const auto& entry : resources_) {
-        auto* context = dynamic_cast<Context*>(entry.second.get());
-        if (!context) continue;
-        context->abandoned = !context->retained;
-        context->quietly([] { driver.cuCtxSynchronize(); });
+        if (auto* context = dynamic_cast<Context*>(entry.second.get())) context->abandoned = !context->retained;
+      }
+      for (const auto& entry : resources_) {
+        if (const auto* stream = dynamic_cast<Stream*>(entry.second.get())) awaitStream(*stream);
       }
       resources_.clear();
     });
@@ -72,6 +72,13 @@ class Instance {
   bool hasDriver = false;
 
  private:
+  // An adopted stream may have been destroyed by its owner by now, so only a wait for its whole context is safe.
+  static void awaitStream(const Stream& stream) {
+    stream.context->ignoringErrors([&] {
+      stream.owned ? driver.cuEventSynchronize(recordEvent(stream, false)->handle) : driver.cuCtxSynchronize();
+    });
+  }
+
   struct View {
     Napi::Reference<Napi::ArrayBuffer> buffer;
     std::shared_ptr<std::shared_ptr<Resource>> hold;

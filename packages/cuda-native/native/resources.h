@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <map>
+
 #include "driver.h"
 #include "threads.h"
 
@@ -13,6 +15,8 @@ struct Resource {
   virtual ~Resource() = default;
 };
 
+struct Event;
+
 struct Context : Resource {
   static constexpr const char* noun = "a context";
   cu::Context handle = nullptr;
@@ -23,7 +27,7 @@ struct Context : Resource {
 
   // For destructors, which have nobody to report to.
   template <typename Call>
-  void quietly(Call call) const {
+  void ignoringErrors(Call call) const {
     if (abandoned) return;
     try {
       const Current current(handle);
@@ -32,18 +36,35 @@ struct Context : Resource {
     }
   }
 
-  // A free waits for the device, and may hold up other threads' calls meanwhile. Waiting first keeps that time short.
+  // Before it frees, the driver may wait for the device. It spins meanwhile, and may hold up other threads' calls.
+  // Sleeping on our streams' last events first keeps that short. cuCtxSynchronize would not do: it spins too, and it
+  // invalidates any capture in the context, whatever the capture mode.
   template <typename Call>
-  void whenIdle(Call call) const {
-    quietly([&] {
-      driver.cuCtxSynchronize();
-      call();
-    });
+  void whenIdle(Call call);
+
+  void setLastEvent(cu::Stream stream, const std::shared_ptr<Event>& event) {
+    const std::lock_guard lock(mutex_);
+    lastEvents_[stream] = event;
+  }
+
+  void forgetStream(cu::Stream stream) {
+    const std::lock_guard lock(mutex_);
+    lastEvents_.erase(stream);
   }
 
   ~Context() override {
-    if (retained) driver.cuDevicePrimaryCtxRelease_v2(device);
+    if (!retained) return;
+    try {
+      const RelaxedCapture relaxed;
+      CU(cuDevicePrimaryCtxRelease_v2, device);
+    } catch (const StatusError&) {
+    }
   }
+
+ private:
+  std::mutex mutex_;
+  // An event that has been destroyed is one that nobody waits for any more.
+  std::map<cu::Stream, std::weak_ptr<Event>> lastEvents_;
 };
 
 struct InContext : Resource {
@@ -55,8 +76,9 @@ struct InContext : Resource {
 struct Memory : InContext {
   static constexpr const char* noun = "memory";
   enum Kind { Device, Pinned, Managed } kind = Device;
-  // With unified addressing, the host's address of pinned and managed memory is the same number.
   cu::Address address = 0;
+  // Null for device memory. It is the same number as `address`, except in memory that its owner pinned by registering.
+  uint8_t* hostAddress = nullptr;
   size_t byteLength = 0;
 
   ~Memory() override {
@@ -72,7 +94,8 @@ struct Stream : InContext {
   cu::Stream handle = nullptr;
 
   ~Stream() override {
-    if (owned) context->quietly([this] { driver.cuStreamDestroy_v2(handle); });
+    context->forgetStream(handle);
+    if (owned) context->ignoringErrors([this] { driver.cuStreamDestroy_v2(handle); });
   }
 };
 
@@ -81,9 +104,22 @@ struct Event : InContext {
   cu::Event handle = nullptr;
 
   ~Event() override {
-    if (owned) context->quietly([this] { driver.cuEventDestroy_v2(handle); });
+    if (owned) context->ignoringErrors([this] { driver.cuEventDestroy_v2(handle); });
   }
 };
+
+template <typename Call>
+void Context::whenIdle(Call call) {
+  std::unique_lock lock(mutex_);
+  const auto lastEvents = lastEvents_;
+  lock.unlock();
+  ignoringErrors([&] {
+    for (const auto& entry : lastEvents) {
+      if (const auto event = entry.second.lock()) driver.cuEventSynchronize(event->handle);
+    }
+    call();
+  });
+}
 
 struct Kernel : InContext {
   static constexpr const char* noun = "a kernel";
@@ -110,6 +146,17 @@ std::shared_ptr<T> create(std::shared_ptr<Context> context) {
   auto resource = blocks ? makeReclaimed<T>() : std::make_shared<T>();
   resource->context = std::move(context);
   return resource;
+}
+
+// The stream's context must be current.
+inline std::shared_ptr<Event> recordEvent(const Stream& stream, bool timing) {
+  const auto event = create<Event>(stream.context);
+  // Without the first flag, a thread that waits for the event spins.
+  CU(cuEventCreate, &event->handle, cu::EventBlockingSync | (timing ? 0 : cu::EventDisableTiming));
+  event->owned = true;
+  CU(cuEventRecord, event->handle, stream.handle);
+  stream.context->setLastEvent(stream.handle, event);
+  return event;
 }
 
 }  // namespace halyard

@@ -3,16 +3,19 @@ import {
   type DeviceDescription,
   type DeviceImpl,
   DTYPES,
-  type KernelProgram,
+  type ExtendedProgram,
+  type KernelFeatures,
   type NativeProgram,
 } from "@halyard/core/plugin";
 import type { Gpu, Id } from "./driver/addon.ts";
 import { checkHandle, invalid } from "./driver/checks.ts";
 import type { Context } from "./driver/context.ts";
-import { CudaKernel, planRecorded } from "./kernels/kernel.ts";
+import { kernelFeaturesOf } from "./kernels/dialect.ts";
+import { CudaKernel, planTraced } from "./kernels/kernel.ts";
 import { planNative } from "./kernels/native.ts";
 import { allocate, type CudaBlock, CudaBuffer } from "./memory/buffer.ts";
-import { CudaEvent, Marker } from "./streams/event.ts";
+import { CudaEvent } from "./streams/event.ts";
+import { Fence } from "./streams/fence.ts";
 import { RingMemory } from "./streams/staging.ts";
 import { CudaStream, type CudaTypes } from "./streams/stream.ts";
 
@@ -29,7 +32,7 @@ export function describe(gpu: Gpu): DeviceDescription {
     limits: {
       maxBufferBytes: gpu.totalBytes,
       maxKernelArgumentBytes: gpu.totalBytes,
-      // With their sizes and strides at rank 8, this many fit in a launch's 4 KiB of parameters.
+      // Images count too, being pitched arrays. With their sizes and strides at rank 8, this many fit in a launch's 4 KiB of parameters.
       maxKernelArrays: 32,
       // An rgba32float image of twice this side has more elements than a kernel can index.
       maxImageSide: 16384,
@@ -41,13 +44,14 @@ export function describe(gpu: Gpu): DeviceDescription {
 export class CudaDevice implements DeviceImpl<CudaTypes> {
   readonly description: DeviceDescription;
   readonly native: bigint;
-  readonly kernelFeatures = { float16: true };
+  readonly kernelFeatures: KernelFeatures;
   readonly #context: Context;
   readonly #ringMemory: RingMemory;
 
   constructor(context: Context) {
     this.description = describe(context.gpu);
     this.native = context.handle;
+    this.kernelFeatures = kernelFeaturesOf(context.gpu.architecture);
     this.#context = context;
     this.#ringMemory = new RingMemory(context);
   }
@@ -62,8 +66,8 @@ export class CudaDevice implements DeviceImpl<CudaTypes> {
     return new CudaStream(context, id, this.#ringMemory);
   }
 
-  compile(program: KernelProgram): Promise<CudaKernel> {
-    return CudaKernel.build(this.#context, planRecorded(program));
+  compile(program: ExtendedProgram): Promise<CudaKernel> {
+    return CudaKernel.build(this.#context, planTraced(program));
   }
 
   compileNative(program: NativeProgram): Promise<CudaKernel> {
@@ -77,7 +81,8 @@ export class CudaDevice implements DeviceImpl<CudaTypes> {
 
   wrapBuffer(native: unknown, { byteLength }: { readonly byteLength: number | undefined }): CudaBlock {
     if (byteLength === undefined) throw invalid("byteLength", "given with a device pointer", byteLength);
-    // Core judges alignment by the offset, and a misaligned access would lose the GPU. So the buffer starts aligned.
+    // A misaligned access loses the GPU. Core refuses one by a block's offset, taking its buffer's start as aligned.
+    // So the buffer starts at the aligned address before the pointer, and the block's offset holds the difference.
     const skew = checkHandle(native, "CUdeviceptr") % WIDEST_ELEMENT_BYTES;
     const id = this.#adopt(native, "CUdeviceptr", (context, address) =>
       this.#context.addon.adoptMemory(context, address - skew, Number(skew) + byteLength),
@@ -92,7 +97,7 @@ export class CudaDevice implements DeviceImpl<CudaTypes> {
 
   wrapEvent(native: unknown): CudaEvent {
     const id = this.#adopt(native, "CUevent", this.#context.addon.adoptEvent);
-    return new CudaEvent().attach(new Marker(this.#context, id));
+    return new CudaEvent().attach(new Fence(this.#context, id));
   }
 
   close(): Promise<void> {

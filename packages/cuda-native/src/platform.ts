@@ -30,6 +30,7 @@ export const cudaPlatform: Platform = {
   priority: 100,
   contractVersion: 1,
   packageName: "@halyard/cuda-native",
+  optionNames: [],
 
   async listDevices() {
     return (await startDriver()).gpus.map(describe);

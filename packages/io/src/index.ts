@@ -1,12 +1,12 @@
+export type { TensorDescription, TensorListing } from "./listing.ts";
 export type { LoadOptions, TensorFile } from "./load/loader.ts";
 export type { NameOptions } from "./load/names.ts";
 export { loadNpy } from "./npy/load.ts";
 export { encodeNpy, saveNpy } from "./npy/save.ts";
-export { loadNpz } from "./npz/load.ts";
+export { listNpz, loadNpz } from "./npz/load.ts";
 export { encodeNpz, type NpzOptions, saveNpz } from "./npz/save.ts";
 export type { ShardOptions } from "./safetensors/catalogue.ts";
-export type { TensorDescription } from "./safetensors/header.ts";
-export { listSafetensors, loadSafetensors, type TensorListing } from "./safetensors/load.ts";
+export { listSafetensors, loadSafetensors } from "./safetensors/load.ts";
 export { encodeSafetensors, type SafetensorsOptions, saveSafetensors } from "./safetensors/save.ts";
 export type { Destination } from "./save/destination.ts";
 export type { NamedTensors } from "./save/named.ts";

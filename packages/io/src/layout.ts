@@ -6,6 +6,12 @@ export interface Layout {
   readonly shape: readonly number[];
 }
 
+/**
+ * The longest shape to give `claimedBytes`, whose time grows with the square of the length. A longer one can go
+ * unchecked, as a load refuses it for its dimensions.
+ */
+export const MAX_MULTIPLIED_SIZES = 64;
+
 /** Exact, whatever a header claims. */
 export function claimedBytes(dtype: DType, shape: readonly (number | bigint)[]): bigint {
   return shape.reduce<bigint>((bytes, size) => bytes * BigInt(size), BigInt(dtypeInfo(dtype).bytes));

@@ -6,6 +6,13 @@ const LIMITS = {
   "bytes of JSON header": 100_000_000,
   "levels of nesting": 32,
   tensors: 250_000,
+  /**
+   * Two bytes of JSON can become an array or an object of 50 in memory, so the limit on bytes is not enough. These
+   * three leave room for the most tensors, of the most dimensions, and as many entries of metadata.
+   */
+  "JSON values": 4_000_000,
+  "JSON arrays and objects": 1_000_000,
+  "JSON keys": 1_500_000,
   /** A Tensor's. */
   dimensions: 8,
 } as const;

@@ -1,6 +1,6 @@
+import { roundDown } from "@halyard/bytes";
 import { dtypeInfo } from "@halyard/core";
 import { type DeviceDescription, DTYPES } from "@halyard/core/plugin";
-import { roundDown } from "./memory/range.ts";
 
 const KERNEL_DTYPES = DTYPES.filter((dtype) => dtypeInfo(dtype).bits < 64);
 const SOFTWARE_RENDERERS = /swiftshader|llvmpipe|lavapipe|\bwarp\b|basic render/i;
@@ -14,7 +14,7 @@ export function isSoftware({ isFallbackAdapter, architecture, description }: GPU
 export function describe(info: GPUAdapterInfo, limits: GPUSupportedLimits): DeviceDescription {
   const description = info.description || `${info.vendor} ${info.architecture}`.trim() || "WebGPU adapter";
   const maxBufferBytes = roundDown(limits.maxBufferSize, 4);
-  // A binding starts on the alignment below its array, and kernels index it with an int32.
+  // Kernels index a binding with an int32. It starts on the alignment below its array, which leaves the array less.
   const maxBindingBytes = roundDown(Math.min(limits.maxStorageBufferBindingSize, 2 ** 31), 8);
   return {
     description,
@@ -24,7 +24,8 @@ export function describe(info: GPUAdapterInfo, limits: GPUSupportedLimits): Devi
     limits: {
       maxBufferBytes,
       maxKernelArgumentBytes: Math.min(maxBufferBytes, maxBindingBytes - limits.minStorageBufferOffsetAlignment),
-      maxKernelArrays: limits.maxStorageBuffersPerShaderStage,
+      // wgpu passes on a driver's million buffers, but a kernel's arrays must also fit in one bind group.
+      maxKernelArrays: Math.min(limits.maxStorageBuffersPerShaderStage, limits.maxBindingsPerBindGroup),
       maxImageSide: limits.maxTextureDimension2D,
     },
   };

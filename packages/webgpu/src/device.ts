@@ -4,14 +4,16 @@ import type {
   Block,
   DeviceDescription,
   DeviceImpl,
-  KernelProgram,
+  ExtendedProgram,
+  KernelFeatures,
   NativeProgram,
 } from "@halyard/core/plugin";
 import { describe } from "./description.ts";
 import { borrowEvent, type WebGpuEvent } from "./event.ts";
+import { type HasLanguageFeature, kernelFeaturesOf } from "./kernel/features.ts";
 import { WebGpuKernel } from "./kernel/kernel.ts";
 import { nativeShader } from "./kernel/native.ts";
-import { recordedShader } from "./kernel/recorded.ts";
+import { tracedShader } from "./kernel/traced.ts";
 import { borrowBuffer, createBuffer, WebGpuBuffer } from "./memory/buffer.ts";
 import { borrowTexture, createTexture, WebGpuImage } from "./memory/image.ts";
 import { Clock } from "./queue/clock.ts";
@@ -21,7 +23,10 @@ import { WebGpuStream, type WebGpuTypes } from "./stream.ts";
 
 type LossListener = (info: GPUDeviceLostInfo) => void;
 
-/** An adopted GPUDevice outlives us, and through its `lost` promise must hold no more than this cell. */
+/**
+ * A promise keeps its callbacks alive, and an adopted GPUDevice's `lost` outlives our device. So the callback holds only
+ * this cell, which `close` empties.
+ */
 function watchLoss(device: GPUDevice, listener: LossListener): { listener: LossListener | undefined } {
   const watch = { listener };
   device.lost.then(tell.bind(watch));
@@ -32,10 +37,17 @@ function tell(this: { listener: LossListener | undefined }, info: GPUDeviceLostI
   this.listener?.(info);
 }
 
+interface DeviceSetting {
+  readonly owned: boolean;
+  readonly hasLanguageFeature: HasLanguageFeature;
+  onLost(error: HalyardError): void;
+}
+
 /** One GPUDevice: Halyard's own, or the caller's. */
 export class WebGpuDevice implements DeviceImpl<WebGpuTypes> {
   readonly native: GPUDevice;
   readonly description: DeviceDescription;
+  readonly kernelFeatures: KernelFeatures;
   readonly #owned: boolean;
   readonly #queue: Queue;
   readonly #clock: Clock | undefined;
@@ -47,9 +59,10 @@ export class WebGpuDevice implements DeviceImpl<WebGpuTypes> {
     this.#queue.reclaim();
   };
 
-  constructor(native: GPUDevice, { owned, onLost }: { owned: boolean; onLost: (error: HalyardError) => void }) {
+  constructor(native: GPUDevice, { owned, onLost, hasLanguageFeature }: DeviceSetting) {
     this.native = native;
     this.description = describe(native.adapterInfo, native.limits);
+    this.kernelFeatures = kernelFeaturesOf(native, hasLanguageFeature);
     this.#owned = owned;
     this.#queue = new Queue(native);
     this.#clock = native.features.has("timestamp-query") ? new Clock(this.#queue) : undefined;
@@ -76,9 +89,9 @@ export class WebGpuDevice implements DeviceImpl<WebGpuTypes> {
     return this.#stream;
   }
 
-  async compile(program: KernelProgram): Promise<WebGpuKernel> {
-    const shader = recordedShader(program);
-    return new WebGpuKernel(program, shader, await compilePipeline(this.native, shader), "recorded");
+  async compile(program: ExtendedProgram): Promise<WebGpuKernel> {
+    const shader = tracedShader(program);
+    return new WebGpuKernel(program, shader, await compilePipeline(this.native, shader), "traced");
   }
 
   async compileNative(program: NativeProgram): Promise<WebGpuKernel> {

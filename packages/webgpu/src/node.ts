@@ -2,7 +2,7 @@
 
 import { isMainThread } from "node:worker_threads";
 import { HalyardError } from "@halyard/core";
-import { registerWebGpu } from "./platform.ts";
+import { findAdapter, registerWebGpu } from "./platform.ts";
 import { plainlyLacksVulkan } from "./vulkan.ts";
 
 /** Dawn crashes once an instance is collected, so each is kept for good. */
@@ -33,14 +33,17 @@ async function requestFromDawn(options: GPURequestAdapterOptions): Promise<GPUAd
     // Coarse timestamps protect a browser's user from pages, and only blur a program's own measurements.
     const instance = instances[attempt] ?? create(["disable-dawn-features=timestamp_quantization"]);
     instances[attempt] = instance;
-    const adapter = await instance.requestAdapter(options);
+    const adapter = await findAdapter(instance, options);
     if (adapter !== null) return adapter;
   }
   return null;
 }
 
-registerWebGpu(async (options) => {
-  const adapter = await (globalThis.navigator?.gpu?.requestAdapter(options) ?? requestFromDawn(options));
+async function requestAdapter(options: GPURequestAdapterOptions): Promise<GPUAdapter> {
+  const gpu = globalThis.navigator?.gpu;
+  const adapter = await (gpu === undefined ? requestFromDawn(options) : findAdapter(gpu, options));
   if (adapter === null) throw new HalyardError("UNAVAILABLE", `WebGPU found no adapter. ${REMEDY}`);
   return adapter;
-});
+}
+
+registerWebGpu(requestAdapter, () => globalThis.navigator?.gpu ?? instances[0]);

@@ -9,6 +9,14 @@ export type AdapterSource = (options: GPURequestAdapterOptions) => Promise<GPUAd
 /** WebGPU cannot list adapters. These two requests reach both GPUs of a machine that has a second. */
 const PREFERENCES: readonly GPUPowerPreference[] = ["high-performance", "low-power"];
 
+/**
+ * An adapter with WebGPU's core features, or else one in compatibility mode, which has all that this backend uses.
+ * Core comes first, since a host may answer a request for compatibility mode with an older graphics API.
+ */
+export async function findAdapter(gpu: GPU, options: GPURequestAdapterOptions): Promise<GPUAdapter | null> {
+  return (await gpu.requestAdapter(options)) ?? gpu.requestAdapter({ ...options, featureLevel: "compatibility" });
+}
+
 /** Asks for all that the adapter has, which also serves the code that users run on `device.native`. */
 function requestDevice(adapter: GPUAdapter): Promise<GPUDevice> {
   const requiredLimits: Record<string, number> = {};
@@ -17,12 +25,14 @@ function requestDevice(adapter: GPUAdapter): Promise<GPUDevice> {
   return adapter.requestDevice({ label: "halyard", requiredLimits, requiredFeatures });
 }
 
-/** Registers the platform "webgpu". */
-export function registerWebGpu(requestAdapter: AdapterSource): void {
+/** Registers the platform "webgpu". `currentGpu` gives the implementation, where that has been loaded. */
+export function registerWebGpu(requestAdapter: AdapterSource, currentGpu: () => GPU | undefined): void {
+  const hasLanguageFeature = (name: string) => currentGpu()?.wgslLanguageFeatures?.has(name) === true;
   registerPlatform({
     name: "webgpu",
     contractVersion: 1,
     packageName: "@halyard/webgpu",
+    optionNames: [],
 
     async listDevices() {
       const adapters = await Promise.all(PREFERENCES.map((powerPreference) => requestAdapter({ powerPreference })));
@@ -32,11 +42,15 @@ export function registerWebGpu(requestAdapter: AdapterSource): void {
 
     async openDevice({ index, onLost }) {
       const adapter = await requestAdapter({ powerPreference: PREFERENCES[index] });
-      return new WebGpuDevice(await requestDevice(adapter), { owned: true, onLost });
+      return new WebGpuDevice(await requestDevice(adapter), { owned: true, onLost, hasLanguageFeature });
     },
 
     async adoptDevice(native, { onLost }) {
-      return new WebGpuDevice(checkHandle(native, "GPUDevice", "options.native"), { owned: false, onLost });
+      return new WebGpuDevice(checkHandle(native, "GPUDevice", "options.native"), {
+        owned: false,
+        onLost,
+        hasLanguageFeature,
+      });
     },
   });
 }

@@ -146,8 +146,9 @@ def softmax(logits, columns):
     return run
 
 
-def matrix_product(a, b, side):
-    a, b, product = a.reshape(side, side), b.reshape(side, side), np.empty((side, side), np.float32)
+def matrix_product(a, b, sizes, transposed):
+    m, k, n = sizes
+    a, b, product = a.reshape(m, k), b.reshape(n, k).T if transposed else b.reshape(k, n), np.empty((m, n), np.float32)
     return lambda: np.matmul(a, b, out=product)
 
 

@@ -3,6 +3,7 @@ import type { Suite } from "./harness/suite.ts";
 /** Every suite, in the order in which they run. Each is loaded on demand, so a contender's process holds only its own. */
 const suites: Record<string, () => Promise<{ suite: Suite }>> = {
   cpu: () => import("./cpu/suite.ts"),
+  formulas: () => import("./formulas/suite.ts"),
   untuned: () => import("./untuned/suite.ts"),
   memory: () => import("./memory/suite.ts"),
   webgpu: () => import("./webgpu/suite.ts"),

@@ -11,7 +11,7 @@ test("a quick run gives right results without the libraries", () => {
   const { status, stdout, stderr } = bench("--quick", "preprocess", "mandelbrot", "chain", "allocate-4kib", "bundle");
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
   expect(stdout.match(/^ {2}Halyard +[\d.]+ .?s /gm)).toHaveLength(4);
-  expect(stdout).toMatch(/≤ 50 kB: [\d.]+ kB/);
+  expect(stdout).toMatch(/≤ 95 kB: [\d.]+ kB/);
   expect(stdout).not.toContain("jax-js");
 });
 

@@ -141,10 +141,6 @@ export const FAULTS: Record<string, Fault> = {
       return Object.assign(event, { at, elapsedSince: async (start) => ((await at) - (await start.at)) / 1000 });
     }),
   },
-  "what external work throws is swallowed": {
-    caughtBy: "rejects reads until it is overwritten",
-    plant: inStreams("external", (_, submit) => void Promise.resolve().then(submit).catch(String)),
-  },
   "an idle device polls": {
     caughtBy: "an idle device uses no CPU",
     plant(device) {

@@ -3,7 +3,7 @@
 import { DTYPES } from "@halyard/core/plugin";
 import { expect, test } from "vitest";
 import { randomKernel } from "../../src/cases/kernels/random/generate.ts";
-import { comparable, interpretKernel, recordKernel } from "../../src/cases/kernels/random/oracle.ts";
+import { comparable, interpretKernel, traceKernel } from "../../src/cases/kernels/random/oracle.ts";
 import { equal } from "../../src/harness/assert.ts";
 import { runDirectly } from "./direct.ts";
 
@@ -13,7 +13,7 @@ test("lowered random kernels mean what running their bodies directly means", { t
   const digests = new Set();
   for (let seed = 0; seed < SEEDS; seed++) {
     const expected = randomKernel(seed, DTYPES);
-    const kernel = recordKernel(expected);
+    const kernel = traceKernel(expected);
     runDirectly(expected);
     digests.add(expected.arrays.digest.data[0]);
     for (const features of [{ float16: true }, { fastCompile: true }]) {

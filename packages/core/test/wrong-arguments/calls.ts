@@ -55,6 +55,9 @@ export function runtimeCalls(device: core.Device): Record<string, Call> {
 
   const [aBuffer, aDevice, aFunction] = [instance(buffer), instance(device), like(() => {})];
   const aResource = either(aBuffer, instance(image));
+  const used = list(either(aResource, instance(tensor)));
+  const uses = options({ reads: used, writes: used });
+  const launch = [exactly(scale), list(size(4)), record({ a: scalar(1), y: either(aBuffer, instance(tensor)) })];
   const anAllocator = exactly(device.allocator);
   const onStream = { stream: instance(stream) };
   const allocation = {
@@ -91,6 +94,7 @@ export function runtimeCalls(device: core.Device): Record<string, Call> {
       wrapStream: [exactly(stream.native), wrapping],
       wrapEvent: [exactly(Promise.resolve()), wrapping],
       prepare: [exactly(scale)],
+      explain: launch,
     }),
     ...methods("Stream", stream, {
       write: [aBuffer, data],
@@ -102,9 +106,9 @@ export function runtimeCalls(device: core.Device): Record<string, Call> {
         either(instance(image), aBuffer),
         options({ rowPitch: size(8), region: record({ x: size(0), y: size(0), width: size(2), height: size(2) }) }),
       ],
-      launch: [exactly(scale), list(size(4)), record({ a: scalar(1), y: either(aBuffer, instance(tensor)) })],
-      enqueue: [aFunction],
-      external: [aFunction, options({ reads: list(aResource), writes: list(aResource) })],
+      launch,
+      enqueue: [aFunction, uses],
+      external: [aFunction, uses],
       record: [options({ timing: like(true) })],
       waitFor: [instance(event)],
     }),
@@ -141,6 +145,9 @@ export function runtimeCalls(device: core.Device): Record<string, Call> {
       permute: [list(integer(1), integer(0))],
       slice: [integer(0), integer(0), optional(integer(1)), optional(size(1))],
       broadcastTo: [shape],
+      select: [integer(0), integer(1)],
+      view: [choice("int32")],
+      map: [mode],
       contiguous: [options(onStream)],
       clone: [options(onStream)],
       to: [aDevice, options(onStream)],
@@ -186,25 +193,25 @@ export function languageCalls(): Record<string, Call> {
       (name) =>
       (...args) =>
         kernel(parameters, (inputs) => {
-          language.loop(
-            0,
-            1,
-            () =>
-              void target(inputs)[name](...args.map((each) => (each === CONDITION ? constant("bool", true) : each))),
-          );
+          const given = (each) => (each === CONDITION ? constant("bool", true) : each);
+          const within = (each) => (Array.isArray(each) && each[0] === CONDITION ? each.map(given) : given(each));
+          language.loop(0, 1, () => void target(inputs)[name](...args.map(within)));
         });
     const proxy = Object.fromEntries(Object.keys(table).map((name) => [name, inBody(name)]));
     return methods(className, proxy, table);
   };
   const [number, index, condition, aFunction] = [scalar(1), scalar(0), exactly(CONDITION), like(() => {})];
+  const rankOrShape = optional(either(size(1), list(either(size(1), like("n")))));
+  const term = like((step) => step);
+  const folds = ["sum", "maximum", "minimum", "argMax", "argMin"].map((name) => [name, [index, number, term]]);
   const binary = (names: string) => Object.fromEntries(names.split(" ").map((name) => [name, [number]]));
   return {
     ...methods("", language, {
-      input: [choice("int8"), optional(size(1))],
-      output: [choice("int8"), optional(size(1))],
+      input: [choice("int8"), rankOrShape],
+      output: [choice("int8"), rankOrShape],
       inputImage: [choice("r32float")],
       outputImage: [choice("r32float")],
-      kernel: [declared, aFunction, options({ name: like("name") })],
+      kernel: [declared, aFunction, options({ name: like("name"), gridRank: size(1) })],
       nativeKernel: [declared, record({ cpu: anything("source") })],
     }),
     ...inKernel("", () => language, {
@@ -212,23 +219,31 @@ export function languageCalls(): Record<string, Call> {
       variable: [choice("int32"), number],
       select: [either(condition, like(true)), number, number],
       when: [either(condition, like(true)), aFunction, optional(aFunction)],
-      loop: [index, number, aFunction],
+      loop: [index, number, aFunction, options({ step: integer(2) })],
+      ...Object.fromEntries(folds),
+      reduce: [index, number, list(condition), like(() => [constant("bool", false)]), like((left) => left)],
+      scan: [index, number, term, aFunction],
+      parallel: [index, number, aFunction],
+      scratch: [choice("int8"), list(size(2))],
+      table: [choice("int8"), either(list(number), like({}))],
       breakIf: [either(condition, like(true))],
     }),
     ...inKernel("Value", () => constant("int32", 1), {
-      ...binary("add sub mul div rem min max and or xor shl shr eq ne lt le gt ge"),
+      ...binary("add sub mul div rem min max and or xor shl shr mulHigh eq ne lt le gt ge"),
       clamp: [number, number],
       cast: [choice("uint32")],
       bitcast: [choice("uint32")],
     }),
-    ...inKernel("Value", () => constant("float32", 1), binary("pow")),
+    ...inKernel("Value", () => constant("float32", 1), binary("pow atan2")),
     ...inKernel("Variable", () => variable("int32", 0), binary("set")),
-    ...inKernel("InputArray", ({ x }) => x, { at: [index] }),
+    ...inKernel("InputArray", ({ x }) => x, { at: [index], atOr: [number, index], atClamped: [index] }),
     ...inKernel("OutputArray", ({ y }) => y, {
       set: [either(list(index), index), number],
       atomicAdd: [either(list(index), index), number],
+      atomicMin: [either(list(index), index), number],
+      atomicMax: [either(list(index), index), number],
     }),
-    ...inKernel("InputImage", ({ from }) => from, { at: [index, index] }),
+    ...inKernel("InputImage", ({ from }) => from, { at: [index, index], sample: [number, number] }),
     ...inKernel("OutputImage", ({ to }) => to, { set: [list(index, index), list(number)] }),
   };
 }

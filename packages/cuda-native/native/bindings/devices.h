@@ -65,6 +65,7 @@ inline Napi::Value retainPrimaryContext(Call& call) {
   const auto context = newContext(call);
   context->device = static_cast<int>(call.size(INT_MAX));
   return runOnLibuv(call.env, [context] {
+    const RelaxedCapture relaxed;
     CU(cuDevicePrimaryCtxRetain, &context->handle, context->device);
     context->retained = true;
     return adding(context);
@@ -91,7 +92,8 @@ inline Napi::Value closeContext(Call& call) {
 inline Napi::Value withContext(Call& call) {
   const auto context = call.resource<Context>();
   const auto body = call.function();
-  const Current current(context->handle);
+  // The body's calls are not ours, so they keep the thread's capture mode.
+  const PushedContext pushed(context->handle);
   return body.Call({});
 }
 

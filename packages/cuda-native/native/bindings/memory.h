@@ -28,6 +28,7 @@ inline void allocateNow(Memory& memory) {
   constexpr const char* calls[] = {"cuMemAlloc", "cuMemHostAlloc", "cuMemAllocManaged"};
   check(status, calls[memory.kind]);
   memory.owned = true;
+  if (memory.kind != Memory::Device) memory.hostAddress = reinterpret_cast<uint8_t*>(memory.address);
 }
 
 inline std::shared_ptr<Memory> requestedMemory(Call& call) {
@@ -78,6 +79,11 @@ inline Napi::Value adoptMemory(Call& call) {
   if (byteLength > available) {
     throw std::invalid_argument("the allocation ends " + std::to_string(available) + " bytes after that address");
   }
+  if (kind == Memory::Pinned) {
+    int attribute = cu::PointerHostPointer;
+    void* value = &memory->hostAddress;
+    CU(cuPointerGetAttributes, 1, &attribute, &value, address);
+  }
   memory->kind = kind;
   memory->address = address;
   memory->byteLength = byteLength;
@@ -89,6 +95,7 @@ inline Napi::Value kindOf(Call& call) { return Napi::Number::New(call.env, call.
 inline Napi::Value view(Call& call) {
   const Place place = call.place();
   const uint64_t byteLength = call.size();
+  if (!place.memory->owned) throw std::invalid_argument("a view could outlive memory that is not ours");
   return call.instance.view(call.env, call.lastId, place.hostSpan(byteLength), byteLength);
 }
 
@@ -104,6 +111,16 @@ inline Napi::Value copyOut(Call& call) {
   const Bytes destination = call.bytes();
   copyInParallel(destination.data, source.hostSpan(destination.byteLength), destination.byteLength);
   return call.env.Undefined();
+}
+
+inline Napi::Value copyOnHost(Call& call) {
+  const Place source = call.place();
+  const Place destination = call.place();
+  const uint64_t byteLength = call.size();
+  return call.run(waiters, [=] {
+    copyInParallel(destination.hostSpan(byteLength), source.hostSpan(byteLength), byteLength);
+    return nothing;
+  });
 }
 
 }  // namespace halyard

@@ -90,13 +90,7 @@ inline Napi::Value fill(Call& call) {
 
 inline Napi::Value record(Call& call) {
   const OnStream on(call);
-  const bool timing = call.flag();
-  const auto event = create<Event>(on.stream->context);
-  // Without the first flag, a thread that waits for the event spins.
-  CU(cuEventCreate, &event->handle, cu::EventBlockingSync | (timing ? 0 : cu::EventDisableTiming));
-  event->owned = true;
-  CU(cuEventRecord, event->handle, on);
-  return call.add(event);
+  return call.add(recordEvent(*on.stream, call.flag()));
 }
 
 inline Napi::Value waitFor(Call& call) {

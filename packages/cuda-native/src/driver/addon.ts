@@ -65,6 +65,8 @@ export interface Addon {
   /** Copies on the host, at once, into or out of host-visible memory. */
   copyIn(memory: Id, byteOffset: number, source: Uint8Array): void;
   copyOut(memory: Id, byteOffset: number, destination: Uint8Array): void;
+  /** Copies between two ranges of pinned memory, on another thread and in no stream's order. */
+  copyOnHost(from: Id, fromOffset: number, to: Id, toOffset: number, byteLength: number): Promise<void>;
 
   createStream(context: Id): Id;
   adoptStream(context: Id, handle: bigint): Id;

@@ -23,6 +23,12 @@ export const STICKY_STATUSES: readonly string[] = [
   "CUDA_ERROR_TENSOR_MEMORY_LEAK",
 ];
 
+const isSticky = (cause: unknown) => STICKY_STATUSES.includes(statusOf(cause) ?? "");
+
+/** With pauses that double from 1 ms to the longest, these come to about 10 seconds. */
+const MAX_REFUSALS = 48;
+const LONGEST_PAUSE_MS = 250;
+
 /** One open device's hold on a CUDA context, and the place where the driver's errors become Halyard's. */
 export class Context {
   static readonly #open = new Set<Context>();
@@ -34,7 +40,7 @@ export class Context {
   readonly handle: bigint;
   loss: HalyardError | undefined;
   readonly #onLost: (error: HalyardError) => void;
-  readonly #lingering = new Set<Promise<void>>();
+  readonly #pendingDestroys = new Set<Promise<void>>();
   readonly #peers = new Set<bigint>();
 
   constructor(driver: Driver, id: Id, onLost: (error: HalyardError) => void) {
@@ -51,10 +57,11 @@ export class Context {
   /** The HalyardError for what the addon threw. A sticky error also loses every open device on this GPU. */
   explain(cause: unknown, doing: string, code: ErrorCode = "EXECUTION_FAILED"): HalyardError {
     if (cause instanceof HalyardError) return cause;
-    const status = statusOf(cause) ?? "";
-    if (STICKY_STATUSES.includes(status)) return this.lose(cause);
+    if (isSticky(cause)) return this.#loseGpu(cause);
     const message = `${doing} on ${this.gpu.name} failed: ${messageOf(cause)}`;
-    return new HalyardError(status === "CUDA_ERROR_OUT_OF_MEMORY" ? "OUT_OF_MEMORY" : code, message, { cause });
+    return new HalyardError(statusOf(cause) === "CUDA_ERROR_OUT_OF_MEMORY" ? "OUT_OF_MEMORY" : code, message, {
+      cause,
+    });
   }
 
   /** Calls the addon, and explains what it throws. */
@@ -66,16 +73,38 @@ export class Context {
     }
   }
 
-  /** Takes the GPU as lost for good. */
-  lose(cause: unknown): HalyardError {
+  /** For a caller that has a way round the driver's refusal. There is none round a sticky error. */
+  throwIfSticky(cause: unknown): void {
+    if (isSticky(cause)) throw this.#loseGpu(cause);
+  }
+
+  /**
+   * A pause before a call on events is made again, after `refusals` earlier failures. Core takes a failure to record or
+   * await an event as the loss of the device, since it can no longer tell when memory is free. But a status that is
+   * not sticky leaves the stream running, and its cause may pass. So this throws DEVICE_LOST only after a sticky
+   * error, or once the refusals have gone on for some seconds.
+   */
+  backOff(cause: unknown, refusals: number): Promise<void> {
+    this.throwIfSticky(cause);
+    if (refusals < MAX_REFUSALS && this.loss === undefined) {
+      return new Promise((resolve) => setTimeout(resolve, Math.min(2 ** refusals, LONGEST_PAUSE_MS)));
+    }
     const message =
-      `${this.gpu.name} was lost: ${messageOf(cause)}. The fault may lie in any earlier kernel, and CUDA cannot ` +
-      "use this GPU again until the process is restarted";
-    const loss = this.loss ?? new HalyardError("DEVICE_LOST", message, { cause });
-    const affected = [...Context.#open].filter((context) => context.gpu === this.gpu && context.loss === undefined);
-    for (const context of affected) context.loss = loss;
-    for (const context of affected) context.#onLost(loss);
-    return loss;
+      `the driver keeps refusing to tell how far the work on ${this.gpu.name} has got: ${messageOf(cause)}. ` +
+      "Close this device, and open it again";
+    throw this.#lose(new HalyardError("DEVICE_LOST", message, { cause }));
+  }
+
+  /** Makes a call on events until it succeeds, by the rule of `backOff`. */
+  async retry(call: () => unknown): Promise<void> {
+    for (let refusals = 0; this.loss === undefined; refusals++) {
+      try {
+        return void (await call());
+      } catch (cause) {
+        await this.backOff(cause, refusals);
+      }
+    }
+    throw this.loss;
   }
 
   /** Opens the direct path to another GPU, the first time it is needed. Without it, copies go through the host. */
@@ -90,16 +119,33 @@ export class Context {
   destroyAfter(use: Promise<unknown>, id: Id): void {
     const destroy = () => {
       this.addon.destroy(id);
-      this.#lingering.delete(destroyed);
+      this.#pendingDestroys.delete(destroyed);
     };
     const destroyed = use.then(destroy, destroy);
-    this.#lingering.add(destroyed);
+    this.#pendingDestroys.add(destroyed);
   }
 
   /** Once this resolves, the owner of an adopted context may destroy it. */
   async close(): Promise<void> {
-    await Promise.all(this.#lingering);
+    await Promise.all(this.#pendingDestroys);
     Context.#open.delete(this);
     await this.addon.closeContext(this.id);
+  }
+
+  #loseGpu(cause: unknown): HalyardError {
+    const message =
+      `${this.gpu.name} was lost: ${messageOf(cause)}. The fault may lie in any earlier kernel, and CUDA cannot ` +
+      "use this GPU again until the process is restarted";
+    const loss = this.#lose(new HalyardError("DEVICE_LOST", message, { cause }));
+    for (const other of Context.#open) if (other.gpu === this.gpu) other.#lose(loss);
+    return loss;
+  }
+
+  /** Gives the first loss, which is the only one that core hears of. */
+  #lose(loss: HalyardError): HalyardError {
+    if (this.loss !== undefined) return this.loss;
+    this.loss = loss;
+    if (Context.#open.has(this)) this.#onLost(loss);
+    return loss;
   }
 }

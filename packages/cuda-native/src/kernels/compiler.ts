@@ -6,14 +6,13 @@ import { type Gpu, messageOf, type Nvrtc } from "../driver/addon.ts";
 import type { Context } from "../driver/context.ts";
 import { type Driver, versionText } from "../driver/driver.ts";
 import { cached } from "./cubin-cache.ts";
+import { chooseTarget, majorOf } from "./target.ts";
 
 interface Compiler {
   readonly nvrtc: Nvrtc;
   /** Such as "sm_90". */
   readonly target: string;
 }
-
-const majorOf = (version: number) => Math.floor(version / 1000);
 
 function candidateLibraries(driverVersion: number): string[] {
   const { HALYARD_CUDA_NVRTC, CUDA_HOME, CUDA_PATH, CONDA_PREFIX } = process.env;
@@ -28,21 +27,13 @@ function candidateLibraries(driverVersion: number): string[] {
     .flatMap((name) => [name, ...folders.map((folder) => join(folder, name))]);
 }
 
-/** A cubin runs on later GPUs of its own generation. For a newer generation, the driver compiles PTX of its own age. */
-function chooseTarget(nvrtc: Nvrtc, { architecture }: Gpu, driverVersion: number): string | undefined {
-  const best = Math.max(...nvrtc.architectures.filter((supported) => supported <= architecture));
-  if (best < 0 || majorOf(nvrtc.version) > majorOf(driverVersion)) return undefined;
-  if (Math.floor(best / 10) === Math.floor(architecture / 10)) return `sm_${best}`;
-  return nvrtc.version <= driverVersion ? `compute_${best}` : undefined;
-}
-
 async function findCompiler({ addon, version }: Driver, gpu: Gpu): Promise<Compiler> {
   const libraries = candidateLibraries(version);
   const refusals: string[] = [];
   for (const library of libraries) {
     try {
       const nvrtc = await addon.loadCompiler(library);
-      const target = chooseTarget(nvrtc, gpu, version);
+      const target = chooseTarget(nvrtc, gpu.architecture, version);
       if (target !== undefined) return { nvrtc, target };
       addon.destroy(nvrtc.id);
       refusals.unshift(`${library} is ${versionText(nvrtc.version)}, which does not suit them`);
@@ -80,6 +71,6 @@ export async function compileSource(
       throw new HalyardError("COMPILE_FAILED", message, { cause });
     });
   const key = JSON.stringify([nvrtc.version, options, kernel.source]);
-  // A header can change while the source stays the same.
+  // The key does not cover the headers that a source or an option includes, so such a kernel is never cached.
   return key.includes("include") ? compile() : cached(key, compile);
 }

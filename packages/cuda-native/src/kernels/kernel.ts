@@ -1,11 +1,11 @@
 import { HalyardError } from "@halyard/core";
-import type { KernelImpl, KernelProgram } from "@halyard/core/plugin";
+import type { ExtendedProgram, KernelImpl } from "@halyard/core/plugin";
 import { type Dimensions, type Id, statusOf } from "../driver/addon.ts";
 import type { Context } from "../driver/context.ts";
 import type { CudaBlock } from "../memory/buffer.ts";
 import { compileSource } from "./compiler.ts";
 import { ParameterPacker } from "./parameters.ts";
-import { printCuda, THREADS_PER_BLOCK } from "./print.ts";
+import { printCuda } from "./print.ts";
 
 /** All that it takes to compile and launch one function. */
 export interface KernelPlan {
@@ -33,9 +33,9 @@ export interface CudaKernelHandle {
 
 const countPoints = (grid: readonly number[]) => grid.reduce((product, size) => product * size);
 
-/** The plan of a recorded kernel. */
-export function planRecorded(program: KernelProgram): KernelPlan {
-  const { source, entryPoint, blocksFor } = printCuda(program);
+/** The plan of a kernel that was written with `kernel()`. */
+export function planTraced(program: ExtendedProgram): KernelPlan {
+  const { source, entryPoint, threads, blocksFor } = printCuda(program);
   const gridParameters = Array.from(
     { length: program.gridRank },
     (_, axis) => ({ kind: "scalar", type: "uint32", index: program.scalars.length + axis }) as const,
@@ -46,7 +46,7 @@ export function planRecorded(program: KernelProgram): KernelPlan {
     entryPoint,
     compilerOptions: [],
     parameters: new ParameterPacker([...program.arrays, ...program.scalars, ...gridParameters]),
-    threads: [THREADS_PER_BLOCK, 1, 1],
+    threads: [threads, 1, 1],
     sharedBytes: 0,
     blocks: (grid) => [blocksFor(countPoints(grid)), 1, 1],
     gridScalars: (grid) => grid.with(0, countPoints(grid)),
@@ -56,6 +56,7 @@ export function planRecorded(program: KernelProgram): KernelPlan {
 /** A function that is loaded in one context. */
 export class CudaKernel implements KernelImpl {
   readonly native: CudaKernelHandle;
+  readonly source: string;
   /** Names a launch of it in errors. */
   readonly launching: string;
   readonly #context: Context;
@@ -64,6 +65,7 @@ export class CudaKernel implements KernelImpl {
 
   private constructor(context: Context, id: Id, plan: KernelPlan) {
     this.native = { function: context.addon.handleOf(id), source: plan.source, entryPoint: plan.entryPoint };
+    this.source = plan.source;
     this.launching = `launching the kernel "${plan.name}"`;
     this.#context = context;
     this.#id = id;

@@ -1,72 +1,16 @@
 import type { EventImpl } from "@halyard/core/plugin";
-import { type Id, statusOf } from "../driver/addon.ts";
-import type { Context } from "../driver/context.ts";
-
-/** What the events of one stream share, so that one thread waits for them all. */
-export interface Timeline {
-  recorded: number;
-  /** The last event, in the stream's order, that anyone has waited for. */
-  awaited?: { readonly position: number; readonly over: Promise<void> };
-}
-
-/** An event that the driver has recorded. */
-export class Marker {
-  readonly context: Context;
-  readonly id: Id;
-  readonly #timeline: Timeline;
-  readonly #position: number;
-  #passed = false;
-  #waiting: Promise<void> | undefined;
-
-  constructor(context: Context, id: Id, timeline: Timeline = { recorded: 0 }) {
-    this.context = context;
-    this.id = id;
-    this.#timeline = timeline;
-    this.#position = ++timeline.recorded;
-  }
-
-  /** Whether the stream is past it, asking the driver if need be. */
-  poll(): boolean {
-    this.#passed ||= this.context.addon.query(this.id);
-    return this.#passed;
-  }
-
-  /** Resolves when the stream is past it, and rejects only with DEVICE_LOST. */
-  passed(): Promise<void> {
-    if (this.#waiting !== undefined) return this.#waiting;
-    const { awaited } = this.#timeline;
-    const isLatest = awaited === undefined || awaited.position < this.#position;
-    this.#waiting = this.#wait(isLatest ? awaited?.over : undefined);
-    if (isLatest) this.#timeline.awaited = { position: this.#position, over: this.#waiting };
-    return this.#waiting;
-  }
-
-  /** A wait that has begun still ends properly. */
-  destroy(): void {
-    if (this.#passed || this.#waiting === undefined) this.context.addon.destroy(this.id);
-    else this.context.destroyAfter(this.#waiting, this.id);
-  }
-
-  async #wait(earlier: Promise<void> | undefined): Promise<void> {
-    await earlier;
-    try {
-      if (!this.poll()) await this.context.addon.synchronize(this.id);
-      this.#passed = true;
-    } catch (cause) {
-      throw this.context.lose(cause);
-    }
-  }
-}
+import { statusOf } from "../driver/addon.ts";
+import type { Fence } from "./fence.ts";
 
 /** A point in a stream's commands. While the stream has a backlog, the driver has yet to hear of it. */
 export class CudaEvent implements EventImpl {
   /** Undefined until it is recorded, and once it is disposed. */
-  marker: Marker | undefined;
-  readonly recorded: Promise<Marker>;
-  /** The host's part of the reads before it. */
+  fence: Fence | undefined;
+  readonly recorded: Promise<Fence>;
+  /** `SubmissionQueue.reads` when it was recorded: an earlier read is over only when the host has copied its bytes. */
   #reads: Promise<unknown> | undefined;
   #disposed = false;
-  #resolve: (marker: Marker) => void = () => {};
+  #resolve: (fence: Fence) => void = () => {};
   #reject: (loss: unknown) => void = () => {};
 
   constructor() {
@@ -77,15 +21,15 @@ export class CudaEvent implements EventImpl {
   }
 
   get native(): bigint | Promise<bigint> {
-    const handleOf = ({ context, id }: Marker) => context.addon.handleOf(id);
-    return this.marker === undefined ? this.recorded.then(handleOf) : handleOf(this.marker);
+    const handleOf = ({ context, id }: Fence) => context.addon.handleOf(id);
+    return this.fence === undefined ? this.recorded.then(handleOf) : handleOf(this.fence);
   }
 
   /** Takes the driver's event. */
-  attach(marker: Marker, reads?: Promise<unknown>): this {
-    this.marker = marker;
+  attach(fence: Fence, reads?: Promise<unknown>): this {
+    this.fence = fence;
     this.#reads = reads;
-    this.#resolve(marker);
+    this.#resolve(fence);
     if (this.#disposed) this.dispose();
     return this;
   }
@@ -102,10 +46,10 @@ export class CudaEvent implements EventImpl {
   }
 
   async elapsedSince(start: this): Promise<number | undefined> {
-    if (this.marker === undefined || start.marker === undefined) return undefined;
-    const { context, id } = this.marker;
+    if (this.fence === undefined || start.fence === undefined) return undefined;
+    const { context, id } = this.fence;
     try {
-      return context.addon.elapsedMilliseconds(start.marker.id, id);
+      return context.addon.elapsedMilliseconds(start.fence.id, id);
     } catch (cause) {
       // An adopted event may have been made without timing.
       if (statusOf(cause) === "CUDA_ERROR_INVALID_HANDLE") return undefined;
@@ -115,7 +59,7 @@ export class CudaEvent implements EventImpl {
 
   dispose(): void {
     this.#disposed = true;
-    this.marker?.destroy();
-    this.marker = undefined;
+    this.fence?.destroy();
+    this.fence = undefined;
   }
 }

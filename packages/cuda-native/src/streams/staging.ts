@@ -4,7 +4,7 @@
 import { MEMORY_KINDS } from "../driver/addon.ts";
 import type { Context } from "../driver/context.ts";
 import { type CudaBlock, CudaBuffer } from "../memory/buffer.ts";
-import type { Steps } from "./feed.ts";
+import type { Steps } from "./submission-queue.ts";
 
 /** Pinning takes time and host memory, so a stream gets the large ring only when it makes a large transfer. */
 export const RING_BYTES = { small: 1 << 20, large: 32 << 20 } as const;
@@ -13,8 +13,8 @@ const PIECES_PER_RING = 8;
 const PIECE_ALIGNMENT = 256;
 const MAX_SPARES = 4;
 
-/** What keeps a piece of a ring in use. */
-export interface Tenant {
+/** The transfer that a piece of a ring is kept for, in the shape of a `Fence`. */
+export interface PendingUse {
   /** Whether it has finished with the piece. */
   poll(): boolean;
   passed(): Promise<unknown>;
@@ -58,7 +58,7 @@ export class StagingRing {
   readonly #source: RingMemory;
   readonly #byteLength: number;
   #memory: CudaBlock | undefined;
-  readonly #inUse: { readonly piece: CudaBlock; readonly tenant: Tenant }[] = [];
+  readonly #inUse: { readonly piece: CudaBlock; readonly use: PendingUse }[] = [];
 
   constructor(source: RingMemory, byteLength: number) {
     this.maxPieceBytes = byteLength / PIECES_PER_RING;
@@ -66,24 +66,24 @@ export class StagingRing {
     this.#byteLength = byteLength;
   }
 
-  /** A free piece, for the caller to `occupy`. If there is none, it polls for `patienceMs` before it yields. */
-  *find(byteLength: number, patienceMs = 0): Steps<CudaBlock> {
+  /** A free piece, for the caller to `occupy`. If there is none, it polls for `spinMs` before it yields. */
+  *find(byteLength: number, spinMs = 0): Steps<CudaBlock> {
     this.#memory ??= yield* this.#source.take(this.#byteLength);
-    for (const deadline = performance.now() + patienceMs; ; ) {
-      while (this.#inUse[0]?.tenant.poll()) this.#inUse.shift()?.tenant.destroy();
+    for (const deadline = performance.now() + spinMs; ; ) {
+      while (this.#inUse[0]?.use.poll()) this.#inUse.shift()?.use.destroy();
       const byteOffset = this.#gapFor(byteLength);
       if (byteOffset !== undefined) return { handle: this.#memory.handle, byteOffset, byteLength };
       const oldest = this.#inUse[0];
-      if (oldest !== undefined && performance.now() >= deadline) yield oldest.tenant.passed();
+      if (oldest !== undefined && performance.now() >= deadline) yield oldest.use.passed();
     }
   }
 
-  occupy(piece: CudaBlock, tenant: Tenant): void {
-    this.#inUse.push({ piece, tenant });
+  occupy(piece: CudaBlock, use: PendingUse): void {
+    this.#inUse.push({ piece, use });
   }
 
   dispose(): void {
-    for (const { tenant } of this.#inUse.splice(0)) tenant.destroy();
+    for (const { use } of this.#inUse.splice(0)) use.destroy();
     if (this.#memory !== undefined) this.#source.giveBack(this.#memory);
   }
 

@@ -5,8 +5,8 @@ import type { CudaKernel } from "../kernels/kernel.ts";
 import type { CudaBlock, CudaBuffer } from "../memory/buffer.ts";
 import { copy, copyRows, fill } from "./copies.ts";
 import { CudaEvent } from "./event.ts";
-import { Feed, type Steps } from "./feed.ts";
 import type { RingMemory } from "./staging.ts";
+import { type Steps, SubmissionQueue } from "./submission-queue.ts";
 import { Transfers } from "./transfers.ts";
 
 /** This backend's classes. Images are pitched buffers, which core lays out. */
@@ -20,13 +20,13 @@ export interface CudaTypes {
 /** A CUstream, our own or the caller's. */
 export class CudaStream implements StreamImpl<CudaTypes> {
   readonly native: bigint;
-  readonly #feed: Feed;
+  readonly #queue: SubmissionQueue;
   readonly #transfers: Transfers;
 
   constructor(context: Context, id: Id, ringMemory: RingMemory) {
     this.native = context.addon.handleOf(id);
-    this.#feed = new Feed(context, id);
-    this.#transfers = new Transfers(this.#feed, ringMemory);
+    this.#queue = new SubmissionQueue(context, id);
+    this.#transfers = new Transfers(this.#queue, ringMemory);
   }
 
   write(destination: CudaBlock, data: Uint8Array, options: { readonly stable: boolean }): Outcome {
@@ -38,7 +38,7 @@ export class CudaStream implements StreamImpl<CudaTypes> {
   }
 
   copy(source: CudaBlock, destination: CudaBlock): Outcome {
-    return this.#feed.run("a copy", copy(this.#feed, source, destination));
+    return this.#queue.submit("a copy", copy(this.#queue, source, destination));
   }
 
   copyRows(
@@ -46,63 +46,68 @@ export class CudaStream implements StreamImpl<CudaTypes> {
     destination: BufferRows<CudaTypes>,
     size: { readonly rowBytes: number; readonly rows: number },
   ): Outcome {
-    return this.#feed.run("a copy", copyRows(this.#feed, source, destination, size.rowBytes, size.rows));
+    return this.#queue.submit("a copy", copyRows(this.#queue, source, destination, size.rowBytes, size.rows));
   }
 
   fill(destination: CudaBlock, pattern: Uint8Array): Outcome {
-    return this.#feed.run("a fill", fill(this.#feed, destination, pattern));
+    return this.#queue.submit("a fill", fill(this.#queue, destination, pattern));
   }
 
   launch(kernel: CudaKernel, launch: Launch<CudaTypes>): Outcome {
-    return this.#feed.run(kernel.launching, this.#launch(kernel, launch));
+    return this.#queue.submit(kernel.launching, this.#launch(kernel, launch));
   }
 
   external(submit: () => void): Outcome {
-    return this.#feed.run("foreign work", this.#external(submit));
+    return this.#queue.submit("foreign work", this.#external(submit));
   }
 
   record(options: { readonly timing: boolean }): CudaEvent {
     const event = new CudaEvent();
-    const outcome = this.#feed.run("recording an event", this.#record(event, options.timing));
-    outcome?.catch((cause) => event.abandon(this.#feed.context.lose(cause)));
+    const outcome = this.#queue.submit("recording an event", this.#record(event, options.timing));
+    outcome?.catch((loss) => event.abandon(loss));
     return event;
   }
 
   waitFor(event: CudaEvent): void {
-    const outcome = this.#feed.run("waiting for an event", this.#waitFor(event));
-    outcome?.catch((cause) => this.#feed.context.lose(cause));
+    // It fails only by losing the device, of which the context has told core.
+    this.#queue.submit("waiting for an event", this.#waitFor(event))?.catch(() => {});
   }
 
   dispose(): void {
     this.#transfers.dispose();
-    this.#feed.dispose();
+    this.#queue.dispose();
   }
 
   *#launch(kernel: CudaKernel, launch: Launch<CudaTypes>): Steps {
-    yield* this.#feed.room();
-    kernel.launch(this.#feed.id, launch);
+    yield* this.#queue.reserveCall();
+    kernel.launch(this.#queue.id, launch);
   }
 
   *#external(submit: () => void): Steps {
-    const { context } = this.#feed;
-    yield* this.#feed.room();
+    const { context } = this.#queue;
+    yield* this.#queue.reserveCall();
     context.addon.withContext(context.id, submit);
   }
 
   *#record(event: CudaEvent, timing: boolean): Steps {
-    yield* this.#feed.room();
-    event.attach(this.#feed.mark(timing), this.#feed.reads);
+    yield* this.#queue.reserveCall();
+    event.attach(yield* this.#queue.fence(timing), this.#queue.reads);
   }
 
   /** An event that is disposed has completed, and one of a lost GPU has nothing left to wait for. */
   *#waitFor(event: CudaEvent): Steps {
-    if (event.marker === undefined) yield event.recorded.catch(() => {});
-    yield* this.#feed.room();
-    const { marker } = event;
-    if (marker === undefined) return;
-    const { context, id } = this.#feed;
-    // CUDA does not promise that a wait on the device ends if the other GPU faults, so such a wait is the host's.
-    if (marker.context.gpu === context.gpu) context.addon.waitFor(id, marker.id);
-    else yield marker.passed().catch(() => {});
+    if (event.fence === undefined) yield event.recorded.catch(() => {});
+    yield* this.#queue.reserveCall();
+    const { fence } = event;
+    if (fence === undefined) return;
+    const { context, id } = this.#queue;
+    try {
+      if (fence.context.gpu === context.gpu) return context.addon.waitFor(id, fence.id);
+    } catch (cause) {
+      context.throwIfSticky(cause);
+    }
+    // The host waits where the driver refuses to, and for another GPU: if that one faulted, CUDA does not promise that
+    // a wait on the device would end.
+    yield fence.passed().catch(() => {});
   }
 }

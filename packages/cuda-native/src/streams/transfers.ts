@@ -4,21 +4,22 @@ import { HalyardError } from "@halyard/core";
 import type { Outcome } from "@halyard/core/plugin";
 import { type CudaBlock, HostVisibleBuffer, offsetOf, part } from "../memory/buffer.ts";
 import { copy } from "./copies.ts";
-import type { Feed, Steps } from "./feed.ts";
 import { RING_BYTES, type RingMemory, StagingRing } from "./staging.ts";
+import type { Steps, SubmissionQueue } from "./submission-queue.ts";
+import { overdueTurn } from "./time-slice.ts";
 
 /** About the speed of copying to a fresh JavaScript array. */
 const SNAPSHOT_BYTES_PER_MS = 2_000_000;
-const MAX_PATIENCE_MS = 2;
+const MAX_SPIN_MS = 2;
 
 /** Writes and reads, through the staging rings unless the array is a view of pinned memory. */
 export class Transfers {
-  readonly #feed: Feed;
+  readonly #queue: SubmissionQueue;
   readonly #small: StagingRing;
   readonly #large: StagingRing;
 
-  constructor(feed: Feed, memory: RingMemory) {
-    this.#feed = feed;
+  constructor(queue: SubmissionQueue, memory: RingMemory) {
+    this.#queue = queue;
     this.#small = new StagingRing(memory, RING_BYTES.small);
     this.#large = new StagingRing(memory, RING_BYTES.large);
   }
@@ -27,15 +28,15 @@ export class Transfers {
     const pinned = stable ? HostVisibleBuffer.holdPinned(data) : undefined;
     if (pinned !== undefined) return this.#direct("a write", pinned, destination, pinned);
     const upload = { rest: data, stable };
-    const outcome = this.#feed.run("a write", this.#upload(destination, upload));
-    if (this.#feed.stalled && !stable) Object.assign(upload, { rest: new Uint8Array(upload.rest), stable: true });
+    const outcome = this.#queue.submit("a write", this.#upload(destination, upload));
+    if (this.#queue.hasBacklog && !stable) Object.assign(upload, { rest: new Uint8Array(upload.rest), stable: true });
     return outcome;
   }
 
   read(source: CudaBlock, into: Uint8Array): Outcome {
     const pinned = HostVisibleBuffer.holdPinned(into);
     if (pinned !== undefined) return this.#direct("a read", source, pinned, pinned);
-    return this.#feed.run("a read", this.#download(source, into));
+    return this.#queue.submit("a read", this.#download(source, into));
   }
 
   dispose(): void {
@@ -49,43 +50,47 @@ export class Transfers {
 
   async #direct(doing: string, source: CudaBlock, destination: CudaBlock, held: CudaBlock): Promise<void> {
     try {
-      await this.#feed.run(doing, this.#copyAndFinish(source, destination));
+      await this.#queue.submit(doing, this.#copyAndFinish(source, destination));
     } finally {
       held.handle.free();
     }
   }
 
   *#copyAndFinish(source: CudaBlock, destination: CudaBlock): Steps {
-    yield* copy(this.#feed, source, destination);
-    return this.#feed.drained();
+    yield* copy(this.#queue, source, destination);
+    return yield* this.#queue.whenFinished();
   }
 
   /** `upload.rest` is what has not been staged yet. The caller may swap it for a copy whenever this yields. */
   *#upload(destination: CudaBlock, upload: { rest: Uint8Array; stable: boolean }): Steps {
-    const feed = this.#feed;
+    const queue = this.#queue;
     const ring = this.#ringFor(destination);
     for (let position = 0; position < destination.byteLength; position += ring.maxPieceBytes) {
       const byteLength = Math.min(ring.maxPieceBytes, destination.byteLength - position);
-      // Yielding costs a copy of the rest, so it is worth polling for as long as that would take.
-      const patienceMs = upload.stable ? 0 : Math.min(MAX_PATIENCE_MS, upload.rest.length / SNAPSHOT_BYTES_PER_MS);
-      const piece = yield* ring.find(byteLength, patienceMs);
-      feed.context.addon.copyIn(piece.handle.id, offsetOf(piece), upload.rest.subarray(0, byteLength));
+      // The caller may change an array that is not stable, so to yield is to copy the rest of it first. That blocks
+      // for as long as going on would, and makes it worth polling for room for as long as the copy would take.
+      const turn = upload.stable ? overdueTurn() : undefined;
+      if (turn !== undefined) yield turn;
+      const spinMs = upload.stable ? 0 : Math.min(MAX_SPIN_MS, upload.rest.length / SNAPSHOT_BYTES_PER_MS);
+      const piece = yield* ring.find(byteLength, spinMs);
+      queue.context.addon.copyIn(piece.handle.id, offsetOf(piece), upload.rest.subarray(0, byteLength));
       upload.rest = upload.rest.subarray(byteLength);
-      yield* copy(feed, piece, part(destination, position, byteLength));
-      ring.occupy(piece, feed.mark());
+      yield* copy(queue, piece, part(destination, position, byteLength));
+      ring.occupy(piece, yield* queue.fence());
     }
   }
 
   *#download(source: CudaBlock, into: Uint8Array): Steps {
-    const feed = this.#feed;
+    const queue = this.#queue;
     const ring = this.#ringFor(source);
     const pieces: Promise<void>[] = [];
     for (let position = 0; position < source.byteLength; position += ring.maxPieceBytes) {
       const piece = yield* ring.find(Math.min(ring.maxPieceBytes, source.byteLength - position));
-      yield* copy(feed, part(source, position, piece.byteLength), piece);
-      const copied = feed.drained().then(() => {
+      yield* copy(queue, part(source, position, piece.byteLength), piece);
+      const copied = (yield* queue.whenFinished()).then(async () => {
+        for (let turn = overdueTurn(); turn !== undefined; turn = overdueTurn()) await turn;
         if (into.length === 0) throw new HalyardError("EXECUTION_FAILED", "the array of a read was detached meanwhile");
-        feed.context.addon.copyOut(
+        queue.context.addon.copyOut(
           piece.handle.id,
           offsetOf(piece),
           into.subarray(position, position + piece.byteLength),
@@ -98,7 +103,7 @@ export class Transfers {
       const over = copied.then(end, end);
       ring.occupy(piece, { poll: () => isOver, passed: () => over, destroy: () => {} });
       pieces.push(copied);
-      feed.reads = over;
+      queue.reads = over;
     }
     return Promise.allSettled(pieces)
       .then(() => Promise.all(pieces))

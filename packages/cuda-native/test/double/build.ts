@@ -38,7 +38,7 @@ const SANITIZE = ["-fsanitize=address", "-O0", "-g1"];
 // Kernels trap on undefined behaviour, and fuse multiply-adds as NVRTC does by default.
 const KERNEL_FLAGS = [
   "-std=c++17 -O1 -march=native -ffp-contract=fast -fexpensive-optimizations -nostdinc -nostdlib -shared -fPIC -pipe",
-  "-fno-exceptions -fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error -Wl,--no-as-needed -lm -lc -lgcc",
+  "-fno-stack-clash-protection -fcf-protection=none -fno-exceptions -fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error -Wl,--no-as-needed -lm -lc -lgcc",
 ];
 
 const folderOf = (flavour: Flavour) => join(PACKAGE, "build", flavour);

@@ -1,5 +1,6 @@
 // libcuda.so.1, as a test double: see driver/state.h.
 
+#include "driver/capture.h"
 #include "driver/devices.h"
 #include "driver/kernels.h"
 #include "driver/memory.h"

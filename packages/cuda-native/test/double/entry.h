@@ -6,16 +6,15 @@ struct uint3 {
   unsigned x, y, z;
 };
 
-// What one host thread runs of a launch: the block's threads from `firstThread` up to `endThread`, in every block.
 struct Share {
   uint3 blocks, threads;
-  unsigned firstThread, endThread;
   const char* parameters;
   char* sharedMemory;
-  void (*meet)(void* barrier);
-  void* barrier;
   bool* trapped;
 };
+
+// The stack that each thread of a block gets, where they have to wait for each other.
+constexpr unsigned FIBER_STACK_BYTES = 64 * 1024;
 
 struct EntryParameter {
   // 0 ends the list.
@@ -27,6 +26,6 @@ struct EntryParameter {
 struct Entry {
   void (*run)(const Share&);
   const EntryParameter* parameters;
-  // It calls __syncthreads, so each thread of a block needs a host thread.
+  // Its threads meet at barriers or shuffles, so `run` needs a stack with room for all those of a block.
   bool meets;
 };

@@ -49,7 +49,7 @@ std::string forHost(const std::string& source) {
     const std::string type = rest.substr(0, rest.find('[') - name.size());
     return "auto* " + name + " = (" + type + "*)double_share->sharedMemory";
   });
-  const bool meets = source.find("__syncthreads") != std::string::npos;
+  const bool meets = source.find("__syncthreads") != std::string::npos || source.find("__shfl") != std::string::npos;
   for (size_t at = 0; (at = source.find("extern \"C\" __global__", at)) != std::string::npos;) {
     at = source.find('(', at);
     if (wordBefore(source, at) == "__launch_bounds__") at = source.find('(', at + 1);

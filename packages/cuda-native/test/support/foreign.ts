@@ -4,9 +4,12 @@ import koffi from "koffi";
 
 const library = koffi.load(process.env.HALYARD_CUDA_DRIVER);
 
-export const STATUS = { invalidValue: 1, outOfMemory: 2, illegalAddress: 700 };
+export const STATUS = { success: 0, invalidValue: 1, outOfMemory: 2, illegalAddress: 700, captureUnsupported: 900 };
 
 export const failNext = library.func("void doubleFailNext(const char* symbol, int status)");
+export const forgetFailures = library.func("void doubleForgetFailures()");
+export const setFastDma = library.func("void doubleSetFastDma(bool fast)");
+export const spinningCalls = library.func("int doubleSpinningCalls()");
 export const callCount = library.func("int doubleCallCount(const char* symbol)");
 export const liveObjects = library.func("int doubleLiveObjects()");
 const allowBlocking = library.func("void doubleAllowBlocking()");
@@ -33,4 +36,16 @@ export function inContext<T>(context: bigint, body: () => T): T {
   } finally {
     make("cuCtxPopCurrent_v2");
   }
+}
+
+/** Starts a capture in the strictest mode, on a stream of its own. The function that this gives ends it. */
+export function beginCapture(context: bigint): () => "valid" | "invalidated" {
+  const [NON_BLOCKING, GLOBAL_MODE] = [1, 0];
+  const stream = inContext(context, () => make("cuStreamCreate", NON_BLOCKING));
+  inContext(context, () => cu("cuStreamBeginCapture_v2", stream, GLOBAL_MODE));
+  return () => {
+    const status = library.func("int cuStreamEndCapture(uint64_t, void*)")(stream, new BigUint64Array(1));
+    inContext(context, () => cu("cuStreamDestroy_v2", stream));
+    return status === STATUS.success ? "valid" : "invalidated";
+  };
 }

@@ -2,6 +2,8 @@ import { openDevice, Tensor } from "@halyard/core";
 import { input, kernel, nativeKernel, output, variable } from "@halyard/core/kernel";
 import "@halyard/cuda-native";
 import { afterAll, expect, test } from "vitest";
+import { doubleEnvironment } from "../double/build.ts";
+import { runNode } from "../support/child.ts";
 
 const device = await openDevice("cuda");
 afterAll(() => device.close());
@@ -63,6 +65,22 @@ test("a native kernel gets every type of scalar in order, and the grid's last si
   using y = Tensor.empty([9], { device, dtype: "float64" });
   device.stream.launch(echo, [5, 17], { a: true, b: 0.1, c: -3, y, d: 2 ** 32 - 1, e: -(2n ** 40n), f: 0.5 });
   expect([...(await y.read())]).toEqual([1, 0.1, -3, 2 ** 32 - 1, -(2 ** 40), 0.5, 5, 3, 2]);
+});
+
+test.each([
+  ["a barrier that some threads skip", "if (threadIdx.x < 5) __syncthreads();"],
+  ["a shuffle that some threads skip", "if (threadIdx.x < 5) y[0] = __shfl_sync(0xffffffffu, 1, 0);"],
+])("the double fails %s", async (_, statement) => {
+  const script = `
+    const source = 'extern "C" __global__ void parted(int* y) { ${statement} }';
+    const parted = nativeKernel({ y: output("int32") }, { cuda: { source, entryPoint: "parted", blockSize: 64 } });
+    const device = await openDevice("cuda");
+    device.stream.launch(parted, [64], { y: device.allocate(4) });
+    console.log(await device.synchronize().catch((error) => error.message));`;
+  const imports = `import { openDevice } from "@halyard/core"; import "@halyard/cuda-native";
+    import { nativeKernel, output } from "@halyard/core/kernel";`;
+  const { output: said } = await runNode(["--input-type=module", "-e", imports + script], doubleEnvironment());
+  expect(said).toContain("CUDA_ERROR_LAUNCH_FAILED");
 });
 
 const EMPTY = { source: `extern "C" __global__ void empty(int* y) {}`, entryPoint: "empty" };

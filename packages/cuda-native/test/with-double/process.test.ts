@@ -44,7 +44,7 @@ test("without NVRTC, memory and copies work and a launch names the library", asy
 });
 
 test.each([
-  ["a later GPU of a known generation gets a cubin", { DOUBLE_ARCHITECTURE: "87" }, /^2,4,6$/],
+  ["a later GPU of a known generation gets a cubin", { DOUBLE_ARCHITECTURE: "88" }, /^2,4,6$/],
   ["a newer generation gets PTX", { DOUBLE_ARCHITECTURE: "120" }, /^2,4,6$/],
   ["a GPU that NVRTC has dropped is named", { DOUBLE_ARCHITECTURE: "70" }, /^COMPILE_FAILED .*sm_70/],
   ["an NVRTC newer than the driver is named", { DOUBLE_VERSION: "12040" }, /^COMPILE_FAILED .*12\.4 driver.*is 13\.0/],

@@ -3,6 +3,7 @@
 import { type Device, type DeviceBuffer, dtypeInfo, type Stream, Tensor } from "@halyard/core";
 import { invalid } from "../errors.ts";
 import type { Layout } from "../layout.ts";
+import { isInstance } from "../realms.ts";
 import type { Reader } from "../source/reader.ts";
 
 /** Where to load, and how to follow or stop the load. */
@@ -32,8 +33,8 @@ export interface StoredTensor extends Layout {
 const CHUNK_BYTES = 8 * 2 ** 20;
 const CHUNKS_IN_FLIGHT = 4;
 
-/** One chunk's way to the device. It takes the next chunk when its last has arrived. */
-interface Lane {
+/** Holds one chunk that is in flight. It takes the next chunk when its last has arrived on the device. */
+interface Slot {
   arrived?: Promise<void>;
   staging?: Uint8Array;
 }
@@ -42,18 +43,18 @@ export class Loader {
   readonly #options: LoadOptions;
   readonly #stream: Stream;
   readonly #tensors: Tensor[] = [];
-  readonly #lanes: Lane[] = Array.from({ length: CHUNKS_IN_FLIGHT }, () => ({}));
+  readonly #slots: Slot[] = Array.from({ length: CHUNKS_IN_FLIGHT }, () => ({}));
   #failure: { readonly error: unknown } | undefined;
   #loadedBytes = 0;
   #totalBytes = 0;
 
   private constructor(options: LoadOptions) {
     const { device, onProgress, signal } = Object(options) as LoadOptions;
-    // Core says best what is wrong with a device.
+    // Only core can tell an open Device from anything else, and an empty tensor makes it do so at no cost.
     Tensor.empty([0], { device }).dispose();
     if (onProgress !== undefined && typeof onProgress !== "function")
       throw invalid("onProgress", "a function", onProgress);
-    if (signal !== undefined && !(signal instanceof AbortSignal)) throw invalid("signal", "an AbortSignal", signal);
+    if (signal !== undefined && !isInstance(signal, AbortSignal)) throw invalid("signal", "an AbortSignal", signal);
     signal?.throwIfAborted();
     this.#options = options;
     this.#stream = device.createStream();
@@ -106,6 +107,7 @@ export class Loader {
 
   async #loadTensor(reader: Reader, stored: StoredTensor): Promise<Tensor> {
     const { name: label, dtype, shape, byteOffset } = stored;
+    // Column-major data is the row-major data of the reversed shape, so it is loaded as that and then transposed.
     const transposed = stored.columnMajor === true && shape.length > 1;
     const options = { device: this.#options.device, dtype, stream: this.#stream, label };
     const tensor = this.#own(Tensor.empty(transposed ? shape.toReversed() : shape, options));
@@ -120,37 +122,37 @@ export class Loader {
     if (!transposed) return tensor;
     await this.#drain();
     const rowMajor = this.#own(Tensor.empty(shape, options));
-    rowMajor.copyFrom(tensor.permute(shape.map((_, axis) => -1 - axis)), options);
+    rowMajor.copyFrom(tensor.permute(shape.map((_, axis) => -1 - axis)), { stream: this.#stream });
     tensor.dispose();
     return rowMajor;
   }
 
   /** Returns once the chunk is on its way. Memory that the host can address is filled in place. */
   async #send(chunk: DeviceBuffer, fill: (into: Uint8Array) => Promise<void>): Promise<void> {
-    const lane = this.#lanes.shift() as Lane;
-    this.#lanes.push(lane);
-    await lane.arrived;
+    const slot = this.#slots.shift() as Slot;
+    this.#slots.push(slot);
+    await slot.arrived;
     this.check();
     const mapping = chunk.hostVisible ? await chunk.map("write") : undefined;
-    const sent = mapping === undefined ? this.#stage(lane, chunk, fill) : fill(mapping.bytes).finally(mapping.unmap);
-    lane.arrived = sent
+    const sent = mapping === undefined ? this.#stage(slot, chunk, fill) : fill(mapping.bytes).finally(mapping.unmap);
+    slot.arrived = sent
       .then(() => this.advance(chunk.byteLength))
       .catch((error) => {
         this.#failure ??= { error };
       });
   }
 
-  async #stage(lane: Lane, chunk: DeviceBuffer, fill: (into: Uint8Array) => Promise<void>): Promise<void> {
-    if (lane.staging === undefined || lane.staging.length < chunk.byteLength)
-      lane.staging = new Uint8Array(chunk.byteLength);
-    const bytes = lane.staging.subarray(0, chunk.byteLength);
+  async #stage(slot: Slot, chunk: DeviceBuffer, fill: (into: Uint8Array) => Promise<void>): Promise<void> {
+    if (slot.staging === undefined || slot.staging.length < chunk.byteLength)
+      slot.staging = new Uint8Array(chunk.byteLength);
+    const bytes = slot.staging.subarray(0, chunk.byteLength);
     await fill(bytes);
     this.#stream.write(chunk, bytes);
     await this.#stream.synchronize();
   }
 
   async #drain(): Promise<void> {
-    for (const { arrived } of this.#lanes) await arrived;
+    for (const { arrived } of this.#slots) await arrived;
   }
 
   #own(tensor: Tensor): Tensor {
@@ -159,6 +161,7 @@ export class Loader {
   }
 }
 
+/** Reverses each element: read as big-endian, written as little-endian. The halves of 8 bytes also change places. */
 function swapBytes({ buffer, byteOffset, length }: Uint8Array, elementBytes: number): void {
   const view = new DataView(buffer, byteOffset, length);
   for (let at = 0; at < length; at += elementBytes) {

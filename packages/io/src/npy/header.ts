@@ -1,9 +1,9 @@
 // The header of a .npy file: a magic string, a version, a length, and a Python dict padded with spaces.
 
 import { malformed, quoted } from "../errors.ts";
-import { claimedBytes, type Layout } from "../layout.ts";
+import { claimedBytes, type Layout, MAX_MULTIPLIED_SIZES } from "../layout.ts";
 import { checkLimit } from "../limits.ts";
-import type { StoredTensor } from "../load/loader.ts";
+import type { Entry } from "../listing.ts";
 import { wrongKind } from "../source/diagnosis.ts";
 import { checkInside, type Reader, readPart } from "../source/reader.ts";
 import { descrOf, parseDescr } from "./dtypes.ts";
@@ -13,7 +13,7 @@ const MAGIC = [0x93, ...new TextEncoder().encode("NUMPY")];
 const DATA_ALIGNMENT = 64;
 
 /** It reads from front to back, as a compressed member of an archive requires. */
-export async function readHeader(reader: Reader, name: string): Promise<StoredTensor> {
+export async function readHeader(reader: Reader): Promise<Entry> {
   const where = reader.name;
   const start = await readPart(reader, 0, Math.min(reader.byteLength, MAGIC.length), "its start");
   if (start.length === 0 || start.some((byte, index) => byte !== MAGIC[index])) {
@@ -34,25 +34,31 @@ export async function readHeader(reader: Reader, name: string): Promise<StoredTe
   if (!(header instanceof Map) || header.size !== 3) {
     throw malformed(where, "its header is no dict of descr, fortran_order and shape");
   }
-  const { dtype, bigEndian } = parseDescr(where, header.get("descr"));
+  const descr = parseDescr(where, header.get("descr"));
   const columnMajor = header.get("fortran_order");
   const shape = header.get("shape");
   if (typeof columnMajor !== "boolean") throw malformed(where, "its header's fortran_order is neither True nor False");
   if (!Array.isArray(shape) || !shape.every((size) => typeof size === "bigint" && size >= 0n)) {
     throw malformed(where, `its header's shape, ${quoted(shape)}, is no tuple of sizes`);
   }
-  checkLimit(where, shape.length, "dimensions");
-  const end = BigInt(byteOffset) + claimedBytes(dtype, shape as bigint[]);
-  const data = `${dtype} of shape (${shape.join(", ")})`;
-  checkInside(reader, end, data);
-  if (end < reader.byteLength)
-    throw malformed(
-      where,
-      `${BigInt(reader.byteLength) - end} more bytes follow its ${data}, as when several arrays are saved to one file`,
-    );
+  const data = `${descr.dtype ?? descr.fileDType} of shape (${shape.join(", ")})`;
+  // The size of another dtype's data is unknown: for Python objects, it is that of a pickle.
+  if (descr.dtype !== undefined && shape.length <= MAX_MULTIPLIED_SIZES) {
+    checkEndsAt(reader, BigInt(byteOffset) + claimedBytes(descr.dtype, shape as bigint[]), data);
+  }
   const sizes = shape.map(Number);
   if (!sizes.every(Number.isSafeInteger)) throw malformed(where, `it claims ${data}, which nothing can have`);
-  return { name, dtype, shape: sizes, byteOffset, bigEndian, columnMajor };
+  return { ...descr, shape: sizes, byteOffset, byteLength: reader.byteLength - byteOffset, columnMajor };
+}
+
+function checkEndsAt(reader: Reader, end: bigint, data: string): void {
+  checkInside(reader, end, data);
+  const surplus = BigInt(reader.byteLength) - end;
+  if (surplus === 0n) return;
+  throw malformed(
+    reader.name,
+    `${surplus} more bytes follow its ${data}, as when several arrays are saved to one file`,
+  );
 }
 
 /** In version 1.0, which eight dimensions never outgrow. */

@@ -30,7 +30,7 @@ export async function listMembers(reader: Reader): Promise<Map<string, FileEntry
   // Names never become paths here, so any will do.
   const archive = new zip.ZipReader(source, { useWebWorkers: false, checkCrc32: true, filenameValidation: "tolerant" });
   const members = new Map<string, FileEntry>();
-  let stranger: string | undefined;
+  let otherFile: string | undefined;
   let entries = 0;
   let packedBytes = 0;
   try {
@@ -39,7 +39,7 @@ export async function listMembers(reader: Reader): Promise<Map<string, FileEntry
       if (entry.directory) continue;
       // NumPy leaves other members alone. A file manager on macOS adds a shadow of each, with the same ending.
       if (!entry.filename.endsWith(MEMBER_ENDING) || /^__MACOSX\/(.*\/)?\._/.test(entry.filename)) {
-        if (!stranger?.endsWith(".pkl")) stranger = entry.filename;
+        if (!otherFile?.endsWith(".pkl")) otherFile = entry.filename;
         continue;
       }
       const name = checkMember(reader.name, entry);
@@ -50,9 +50,9 @@ export async function listMembers(reader: Reader): Promise<Map<string, FileEntry
   } catch (error) {
     throw wrapped(error, "MALFORMED_FILE", `${reader.name}: the zip archive is truncated or damaged`);
   }
-  if (members.size === 0 && stranger !== undefined) {
-    const hint = stranger.endsWith(".pkl") ? "; it looks like a PyTorch checkpoint" : "";
-    throw malformed(reader.name, `not a .npz file: it holds ${quoted(stranger)}, and no .npy file${hint}`);
+  if (members.size === 0 && otherFile !== undefined) {
+    const hint = otherFile.endsWith(".pkl") ? "; it looks like a PyTorch checkpoint" : "";
+    throw malformed(reader.name, `not a .npz file: it holds ${quoted(otherFile)}, and no .npy file${hint}`);
   }
   if (packedBytes <= reader.byteLength) return members;
   throw malformed(reader.name, `its members claim ${packedBytes} bytes, but it has ${reader.byteLength}`);
@@ -71,8 +71,14 @@ function checkMember(where: string, entry: FileEntry): string {
   return filename.slice(0, -MEMBER_ENDING.length);
 }
 
-/** Unpacks the member while `use` reads all of it, from front to back. Then its checksum is checked. */
-export async function withMember<T>(where: string, entry: FileEntry, use: (member: Reader) => Promise<T>): Promise<T> {
+/** A member that is being unpacked. Its reads must go from front to back, with no gaps. */
+export interface Member extends Reader {
+  /** Unpacks what is left, and checks the checksum. `check` is called between chunks, and may throw to stop. */
+  verify(check: () => void): Promise<void>;
+}
+
+/** Unpacks as much of the member as `use` reads. */
+export async function withMember<T>(where: string, entry: FileEntry, use: (member: Member) => Promise<T>): Promise<T> {
   const name = `${where}, member ${quoted(entry.filename)}`;
   const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
   const chunks = readable.getReader();
@@ -105,12 +111,13 @@ export async function withMember<T>(where: string, entry: FileEntry, use: (membe
     lastRead = lastRead.then(() => fill(into));
     return lastRead;
   };
-  try {
-    const result = await use({ name, byteLength: entry.uncompressedSize, read });
-    while (await nextChunk());
+  const verify: Member["verify"] = async (check) => {
+    while (await nextChunk()) check();
     await unpacked;
     if (damage !== undefined) throw damage;
-    return result;
+  };
+  try {
+    return await use({ name, byteLength: entry.uncompressedSize, read, verify });
   } finally {
     await Promise.allSettled([chunks.cancel(), unpacked]);
   }

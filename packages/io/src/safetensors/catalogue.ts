@@ -4,11 +4,12 @@ import { HalyardError } from "@halyard/core";
 import { siblingOf } from "#files";
 import { invalid, malformed, quoted, wrapped } from "../errors.ts";
 import { checkLimit } from "../limits.ts";
+import type { Entry } from "../listing.ts";
 import { chosen, type NameOptions } from "../load/names.ts";
 import { readOpening } from "../source/diagnosis.ts";
 import { type Reader, readPart } from "../source/reader.ts";
 import { type Source, withReader } from "../source/source.ts";
-import { type Entry, type Header, readHeader } from "./header.ts";
+import { type Header, readHeader } from "./header.ts";
 import { isObject, parseObject } from "./json.ts";
 
 /** How to find the shards of a `*.index.json`. */
@@ -35,6 +36,9 @@ interface Index {
   readonly shardNames: ReadonlyMap<string, string>;
   readonly metadata: [string, string][];
 }
+
+/** A path with an empty part (so an absolute one too), a part "..", a NUL, or a drive or separator of Windows. */
+const LEAVES_FOLDER = /(^|\/)(\.\.)?(\/|$)|[\0:\\]/;
 
 /** Reads and checks every header that is needed. `check` is called between files, and may throw to stop. */
 export async function readCatalogue(
@@ -87,9 +91,8 @@ async function readIndex(reader: Reader): Promise<Index> {
   const { weight_map: shards, metadata } = parseObject(name, await readPart(reader, 0, byteLength, "it"), "the index");
   if (!isObject(shards)) throw malformed(name, "it is JSON, but no index of safetensors shards: it has no weight_map");
   for (const shard of new Set(Object.values(shards))) {
-    const inside =
-      typeof shard === "string" && shard.split("/").every((part) => /^[^\\:\0]+$/.test(part) && part !== "..");
-    if (!inside) throw malformed(name, `the shard ${quoted(shard)} is no file inside the index's folder`);
+    if (typeof shard === "string" && !LEAVES_FOLDER.test(shard)) continue;
+    throw malformed(name, `the shard ${quoted(shard)} is no file inside the index's folder`);
   }
   return {
     name,

@@ -1,9 +1,9 @@
 // The header of a safetensors file: its length in 8 bytes, then a JSON object with an entry for each tensor.
 
-import type { DType } from "@halyard/core";
 import { malformed, quoted } from "../errors.ts";
-import { claimedBytes } from "../layout.ts";
+import { claimedBytes, MAX_MULTIPLIED_SIZES } from "../layout.ts";
 import { checkLimit } from "../limits.ts";
+import type { Entry } from "../listing.ts";
 import { wrongKind } from "../source/diagnosis.ts";
 import { checkInside, type Reader, readPart } from "../source/reader.ts";
 import { DTYPES_BY_FILE_NAME } from "./dtypes.ts";
@@ -12,20 +12,8 @@ import { isObject, parseObject } from "./json.ts";
 export const METADATA_KEY = "__metadata__";
 export const LENGTH_BYTES = 8;
 
-/** What a safetensors file says of one tensor. */
-export interface TensorDescription {
-  /** Undefined where Halyard has no such dtype. */
-  readonly dtype: DType | undefined;
-  /** The format's own name for it, such as "F32" or "F8_E4M3". */
-  readonly fileDType: string;
-  readonly shape: readonly number[];
-  readonly byteLength: number;
-}
-
-export interface Entry extends TensorDescription {
-  /** In the file. */
-  readonly byteOffset: number;
-}
+/** JSON allows white space before the object, and there may be more of it than the opening bytes hold. */
+const HEADER_START = /^[ \t\r\n]*\{|^[ \t\r\n]+$/;
 
 export interface Header {
   /** In the order of their data. */
@@ -35,7 +23,7 @@ export interface Header {
 
 export async function readHeader(reader: Reader, opening: Uint8Array): Promise<Header> {
   const where = reader.name;
-  if (opening[LENGTH_BYTES] !== "{".charCodeAt(0)) {
+  if (!HEADER_START.test(new TextDecoder().decode(opening.subarray(LENGTH_BYTES)))) {
     const otherwise = opening.length > LENGTH_BYTES ? "no JSON header follows its first 8 bytes" : "it is truncated";
     throw wrongKind(reader, opening, "a safetensors file", otherwise);
   }
@@ -72,8 +60,8 @@ function parseEntry(where: string, value: unknown, dataOffset: number): Entry {
   if (start > end) throw malformed(where, `its data_offsets, ${quoted(offsets)}, are no possible start and end`);
   const dtype = DTYPES_BY_FILE_NAME.get(fileDType);
   const byteLength = end - start;
-  // The product of a very long list would take very long. Such a tensor cannot be loaded anyway.
-  const needed = dtype !== undefined && shape.length <= 64 ? claimedBytes(dtype, shape) : BigInt(byteLength);
+  const sizeIsKnown = dtype !== undefined && shape.length <= MAX_MULTIPLIED_SIZES;
+  const needed = sizeIsKnown ? claimedBytes(dtype, shape) : BigInt(byteLength);
   if (needed !== BigInt(byteLength)) {
     throw malformed(
       where,

@@ -22,27 +22,42 @@ export function parseObject(where: string, bytes: Uint8Array, what: string): Jso
 
 /** Applies the limits before anything is built, and finds repeated keys, of which `JSON.parse` would keep the last. */
 function checkStructure(where: string, text: string): void {
-  const open: Set<string>[] = [];
+  /** The keys of each array or object that is open. Most have none. */
+  const open: (Set<string> | undefined)[] = [];
+  const counts = { values: 1, containers: 0, keys: 0 };
   let stringStart = 0;
   let stringEnd = 0;
   for (let index = 0; index < text.length; index++) {
-    const character = text[index];
-    if (character === '"') {
-      stringStart = index++;
-      while (index < text.length && text[index] !== '"') index += text[index] === "\\" ? 2 : 1;
-      stringEnd = index + 1;
-    } else if (character === "{" || character === "[") {
-      checkLimit(where, open.push(new Set()), "levels of nesting");
-    } else if (character === "}" || character === "]") {
-      open.pop();
-    } else if (character === ":") {
-      const key: string = JSON.parse(text.slice(stringStart, stringEnd));
-      // A second colon then finds no key, and does not parse this one again.
-      stringStart = stringEnd;
-      const keys = open.at(-1) ?? new Set();
-      if (keys.has(key)) throw malformed(where, `it has the key ${quoted(key)} twice`);
-      keys.add(key);
-      checkLimit(where, keys.size - Number(keys.has("__metadata__")), "tensors");
+    switch (text[index]) {
+      case '"':
+        stringStart = index++;
+        while (index < text.length && text[index] !== '"') index += text[index] === "\\" ? 2 : 1;
+        stringEnd = index + 1;
+        break;
+      case "{":
+      case "[":
+        checkLimit(where, open.push(undefined), "levels of nesting");
+        checkLimit(where, ++counts.containers, "JSON arrays and objects");
+        // Its first value follows no comma.
+        checkLimit(where, ++counts.values, "JSON values");
+        break;
+      case ",":
+        checkLimit(where, ++counts.values, "JSON values");
+        break;
+      case "}":
+      case "]":
+        open.pop();
+        break;
+      case ":": {
+        const key: string = JSON.parse(text.slice(stringStart, stringEnd));
+        // A second colon then finds no key, and does not parse this one again.
+        stringStart = stringEnd;
+        const keys = open.pop() ?? new Set();
+        if (keys.has(key)) throw malformed(where, `it has the key ${quoted(key)} twice`);
+        open.push(keys.add(key));
+        checkLimit(where, keys.size - Number(keys.has("__metadata__")), "tensors");
+        checkLimit(where, ++counts.keys, "JSON keys");
+      }
     }
   }
 }

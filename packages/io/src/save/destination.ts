@@ -1,6 +1,7 @@
 import type { Tensor } from "@halyard/core";
 import { replaceFile } from "#files";
 import { invalid, wrapped } from "../errors.ts";
+import { isInstance } from "../realms.ts";
 import { Download } from "./download.ts";
 
 /** A path (in Node), or a stream that is closed at the end and aborted on a failure. */
@@ -15,7 +16,7 @@ export interface Encoding {
 
 export async function save(destination: Destination, encoding: Encoding): Promise<void> {
   const isPath = typeof destination === "string";
-  if (!isPath && !(destination instanceof WritableStream))
+  if (!isPath && !isInstance(destination, WritableStream))
     throw invalid("the destination", "a path or a WritableStream", destination);
   const download = new Download(encoding.tensors);
   try {

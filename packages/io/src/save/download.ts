@@ -26,21 +26,24 @@ export class Download {
       tensors.reduce((most, tensor) => Math.max(most, byteLengthOf(tensor)), 0),
       PIECE_BYTES,
     );
-    const routes = new Map<Device, { stream: Stream; staging: ArrayBuffer }>();
+    const transfers = new Map<Device, { stream: Stream; staging: ArrayBuffer }>();
     try {
       for (const tensor of tensors) {
         const { device } = tensor;
-        const route = routes.get(device) ?? { stream: device.createStream(), staging: new ArrayBuffer(stagingBytes) };
-        routes.set(device, route);
+        const transfer = transfers.get(device) ?? {
+          stream: device.createStream(),
+          staging: new ArrayBuffer(stagingBytes),
+        };
+        transfers.set(device, transfer);
         const pieces: Piece[] = [];
         this.#pieces.push(pieces);
-        for (const view of split(tensor)) pieces.push(queue(view, route.stream, route.staging));
+        for (const view of split(tensor)) pieces.push(queue(view, transfer.stream, transfer.staging));
       }
     } catch (error) {
       this.end();
       throw error;
     } finally {
-      for (const { stream } of routes.values()) stream.dispose();
+      for (const { stream } of transfers.values()) stream.dispose();
     }
   }
 

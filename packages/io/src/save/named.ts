@@ -1,6 +1,7 @@
 import { Tensor } from "@halyard/core";
 import { invalid, quoted } from "../errors.ts";
 import { checkLimit } from "../limits.ts";
+import { isInstance } from "../realms.ts";
 
 /** Tensors by name. */
 export type NamedTensors = ReadonlyMap<string, Tensor> | Readonly<Record<string, Tensor>>;
@@ -21,8 +22,8 @@ export function checkText(text: unknown, name: string): string {
 export function entriesOf(table: unknown, name: string): [string, unknown][] {
   // Any other object, such as a promise that was not awaited, would pass for an empty table.
   const plain = Object.prototype.toString.call(table) === "[object Object]";
-  if (!plain && !(table instanceof Map)) throw invalid(name, "a Map or an object", table);
-  const entries: [unknown, unknown][] = table instanceof Map ? [...table] : Object.entries(table as object);
+  if (!plain && !isInstance(table, Map)) throw invalid(name, "a Map or an object", table);
+  const entries: [unknown, unknown][] = isInstance(table, Map) ? [...table] : Object.entries(table as object);
   return entries.map(([key, value]) => [checkText(key, `each name in ${name}`), value]);
 }
 

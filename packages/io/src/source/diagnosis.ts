@@ -11,7 +11,7 @@ const KINDS: readonly { hex?: RegExp; text?: RegExp; what: string }[] = [
   { hex: /^$/, what: "it is empty" },
   { hex: /^934e554d5059/, what: "it is a .npy file, which loadNpy reads" },
   { hex: /^504b0(304|506)/, what: "it is a zip archive, such as a .npz file for loadNpz or a PyTorch checkpoint" },
-  { hex: /^.{8}0{8}7b/, what: "it is a safetensors file, which loadSafetensors reads" },
+  { hex: /^.{8}0{8}(20|09|0a|0d)*7b/, what: "it is a safetensors file, which loadSafetensors reads" },
   { hex: /^1f8b08/, what: "it is compressed with gzip; decompress it first" },
   { hex: /^800[2-5]/, what: "it is a Python pickle; save it again with NumPy or safetensors" },
   { text: /^GGUF/, what: "it is a GGUF file" },

@@ -1,5 +1,6 @@
 import { openFile } from "#files";
 import { invalid, wrapped } from "../errors.ts";
+import { isInstance } from "../realms.ts";
 import type { Reader } from "./reader.ts";
 
 /** A path (in Node), a Blob or File, or bytes. */
@@ -23,8 +24,8 @@ export async function withReader<T>(source: Source, use: (reader: Reader) => Pro
 }
 
 async function open(source: Source): Promise<Reader> {
-  if (source instanceof Blob) return blobReader(source);
-  if (source instanceof Uint8Array) return bytesReader(source);
+  if (isInstance(source, Blob)) return blobReader(source);
+  if (isInstance(source, Uint8Array)) return bytesReader(source);
   if (typeof source !== "string") throw invalid("the source", "a path, a Blob or a Uint8Array", source);
   try {
     return await openFile(source);

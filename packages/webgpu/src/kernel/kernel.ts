@@ -21,10 +21,11 @@ interface Arguments extends Pick<Launch, "grid" | "scalars"> {
  */
 export class WebGpuKernel implements KernelImpl {
   readonly native: { readonly pipeline: GPUComputePipeline; readonly source: string };
+  readonly source: string;
   readonly #signature: KernelSignature;
   readonly #pipeline: Pipeline;
-  /** A recorded kernel is told where each array starts in its binding. A native one is told how long it is. */
-  readonly #recorded: boolean;
+  /** A traced kernel is told where each array starts in its binding. A native one is told how long it is. */
+  readonly #traced: boolean;
   /** The same code with every array declared writable, which lets inputs and outputs be parts of one GPUBuffer. */
   readonly #allWritable: Shader;
   readonly #writable: readonly boolean[];
@@ -35,12 +36,13 @@ export class WebGpuKernel implements KernelImpl {
   readonly #words: Uint32Array;
   readonly #wordsView: DataView;
 
-  constructor(signature: KernelSignature, shader: Shader, pipeline: Pipeline, kind: "recorded" | "native") {
+  constructor(signature: KernelSignature, shader: Shader, pipeline: Pipeline, kind: "traced" | "native") {
     const { arrays } = signature;
-    this.native = { pipeline: pipeline.native, source: moduleText(shader) };
+    this.source = moduleText(shader);
+    this.native = { pipeline: pipeline.native, source: this.source };
     this.#signature = signature;
     this.#pipeline = pipeline;
-    this.#recorded = kind === "recorded";
+    this.#traced = kind === "traced";
     const variables = shader.variables.map((variable) =>
       "element" in variable ? { ...variable, writable: true } : variable,
     );
@@ -54,7 +56,7 @@ export class WebGpuKernel implements KernelImpl {
 
   /** What a launch uses. Throws where it cannot run, so that it fails alone. */
   resourcesOf({ arrays, images }: Arguments): Resource[] {
-    if (!this.#recorded) this.#refuseTwinOutputs(arrays.map(rangeOf));
+    if (!this.#traced) this.#refuseAliasedOutputs(arrays.map(rangeOf));
     const resources: Resource[] = arrays.map(({ handle }) => handle.resource);
     for (const { index, writable } of this.#signature.images) {
       resources.push((images[index] as WebGpuImage).resourceFor(writable ? "STORAGE_BINDING" : "TEXTURE_BINDING"));
@@ -64,22 +66,22 @@ export class WebGpuKernel implements KernelImpl {
 
   encode(encoder: Encoder, { grid, arrays, images, scalars }: Arguments): void {
     const ranges = arrays.map(rangeOf);
-    const allWritable = this.#recorded && this.#readsAndWritesOneBuffer(ranges);
+    const allWritable = this.#traced && this.#readsAndWritesOneBuffer(ranges);
     const bound: Range[] = [];
     const words = this.#words;
     const moved: { index: number; copy: Range }[] = [];
     for (const index of this.#outputsFirst) {
       let range = ranges[index] as Range;
       if (!this.#bindsInPlace(index, range, bound, allWritable, encoder.bindingAlignment)) {
-        // Keeping its place in the word lets WebGPU's own copy do the work.
-        const shift = this.#recorded ? range.byteOffset % 4 : 0;
+        // WebGPU's own copy moves whole words, so it can be used only if the array keeps its place within a word.
+        const shift = this.#traced ? range.byteOffset % 4 : 0;
         const copy = partOf(encoder.takeScratch(shift + range.byteLength), shift, range.byteLength);
         copyBytes(encoder, range, copy);
         moved.push({ index, copy });
         range = copy;
       }
       const binding = widen(range.byteLength > 0 ? range : partOf(range, 0, 1), encoder.bindingAlignment);
-      const bytes = this.#recorded ? range.byteOffset - binding.byteOffset : range.byteLength;
+      const bytes = this.#traced ? range.byteOffset - binding.byteOffset : range.byteLength;
       bound[index] = binding;
       words[index] = bytes / (this.#elementBytes[index] as number);
     }
@@ -105,8 +107,7 @@ export class WebGpuKernel implements KernelImpl {
     const writable = this.#writable[index];
     if (range.byteLength === 0) return false;
     // Hand-written code starts at element 0, and stores whole words.
-    if (!this.#recorded && (range.byteOffset % alignment !== 0 || (writable && range.byteLength % 4 !== 0)))
-      return false;
+    if (!this.#traced && (range.byteOffset % alignment !== 0 || (writable && range.byteLength % 4 !== 0))) return false;
     return bound.every((binding, other) => {
       if (binding.buffer !== range.buffer) return true;
       if (allWritable || (writable && this.#writable[other])) return !overlap(binding, widen(range, alignment));
@@ -121,8 +122,8 @@ export class WebGpuKernel implements KernelImpl {
     );
   }
 
-  /** WGSL cannot give one array two names. Core merges such twins in a recorded kernel, but cannot rewrite this one. */
-  #refuseTwinOutputs(ranges: readonly Range[]): void {
+  /** WGSL cannot give one array two names. Core merges such aliases in a traced kernel, but cannot rewrite this one. */
+  #refuseAliasedOutputs(ranges: readonly Range[]): void {
     const outputs = ranges.filter((_, index) => this.#writable[index]);
     if (outputs.some((output, index) => outputs.slice(0, index).some((earlier) => overlap(earlier, output)))) {
       const message = `on webgpu, two outputs of the native kernel ${this.#signature.name} cannot be the same memory`;

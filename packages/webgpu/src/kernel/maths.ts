@@ -1,6 +1,7 @@
 // The operations for which WGSL promises less than the kernel language does.
 
 import type { Dialect, Printer } from "@halyard/core/plugin";
+import { POWER } from "./power.ts";
 
 const FUNCTIONS = {
   // WGSL's conversions stop at the largest float below the limit, and leave NaN open. A compiler may assume that there
@@ -20,12 +21,13 @@ const FUNCTIONS = {
   }`,
 
   // WGSL's % is a - b * trunc(a / b), which is far off once the quotient is large. This is exact long division of the
-  // significands, eight bits at a time.
+  // significands, eight bits at a time. Where there is no remainder, as for b = 0, it makes a NaN from bits.
   fmod: `fn fmod(a: f32, b: f32) -> f32 {
     let x = bitcast<u32>(a) & 0x7fffffffu;
     let y = bitcast<u32>(b) & 0x7fffffffu;
+    if (y == 0u || y > 0x7f800000u || x >= 0x7f800000u) { return bitcast<f32>(x | 0x7fc00000u); }
     if (x < y) { return a; }
-    if (y < 0x800000u || x >= 0x7f800000u) { return a % b; }
+    if (y < 0x800000u) { return a % b; }
     let divisor = (y & 0x7fffffu) | 0x800000u;
     var rest = ((x & 0x7fffffu) | 0x800000u) % divisor;
     for (var places = (x >> 23u) - (y >> 23u); places > 0u; places -= min(places, 8u)) {
@@ -56,9 +58,9 @@ const FUNCTIONS = {
     return select(tanh(clamp(x, -10.0, 10.0)), sign(x), abs(x) >= 10.0);
   }`,
 
-  // pow may be exp2(y * log2(x)), which has no value at x = 0.
-  power: `fn power(x: f32, y: f32) -> f32 {
-    return select(select(pow(x, y), 0.0, x == 0.0 && y > 0.0), 1.0, y == 0.0 || x == 1.0);
+  // WGSL's == and != may assume that there is no NaN, so `x != x` can be false. Here NaN is found from its bits.
+  equal_f32: `fn equal_f32(a: f32, b: f32) -> bool {
+    return (a == b) & (max(bitcast<u32>(a) & 0x7fffffffu, bitcast<u32>(b) & 0x7fffffffu) <= 0x7f800000u);
   }`,
 } as const;
 
@@ -80,6 +82,9 @@ const division =
   ([left = "", right = ""], { operands }, print) =>
     operands[1]?.op === "constant" ? undefined : print.infix(left, operator, right);
 
+const floatEquality: Operation = (operands, { operands: [left] }, print) =>
+  left?.type === "float32" ? callOwn("equal_f32", operands, print) : undefined;
+
 /** How WGSL spells the operations that it does not share with C. */
 export const OPERATIONS: Dialect["operations"] = {
   abs: "abs",
@@ -89,7 +94,16 @@ export const OPERATIONS: Dialect["operations"] = {
   sin: reduced("sin"),
   cos: reduced("cos"),
   tanh: (operands, _, print) => callOwn("bounded_tanh", operands, print),
-  pow: (operands, _, print) => callOwn("power", operands, print),
+  pow: (operands, _, print) =>
+    print.call(
+      print.helper("power", () => POWER),
+      ...operands,
+    ),
+  eq: floatEquality,
+  ne(operands, value, print) {
+    const equal = floatEquality(operands, value, print);
+    return equal && print.prefix("!", equal);
+  },
   div: division("/"),
   rem: (operands, value, print) =>
     value.type === "float32" ? callOwn("fmod", operands, print) : division("%")(operands, value, print),

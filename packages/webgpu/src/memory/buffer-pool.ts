@@ -1,4 +1,5 @@
-import { powerOfTwoFrom, roundDown } from "./range.ts";
+import { roundDown } from "@halyard/bytes";
+import { powerOfTwoFrom } from "./range.ts";
 
 const MIN_BYTES = 1 << 16;
 const MAX_IDLE_BYTES = 1 << 27;

@@ -1,8 +1,9 @@
+import { roundDown, roundUp } from "@halyard/bytes";
 import { HalyardError } from "@halyard/core";
 import type { Block, BufferImpl } from "@halyard/core/plugin";
 import { MEMORY_USAGE } from "../flags.ts";
 import { checkHandle } from "../handles.ts";
-import { type Range, roundDown, roundUp } from "./range.ts";
+import type { Range } from "./range.ts";
 import { BorrowedResource, OwnedResource, type Resource } from "./resource.ts";
 
 /** One GPUBuffer. Its size is rounded up, so the word around any of its bytes can be copied and bound. */
@@ -25,7 +26,7 @@ export class WebGpuBuffer implements BufferImpl {
   }
 }
 
-/** Where a block lies now. A refused buffer is replaced, so this is asked only when a command is encoded. */
+/** Where a block lies now. A GPUBuffer that WebGPU refused is replaced by another, so ask only while encoding. */
 export function rangeOf({ handle, byteOffset, byteLength }: Block<WebGpuBuffer>): Range {
   return { buffer: handle.native, byteOffset, byteLength };
 }

@@ -1,12 +1,11 @@
+import { roundDown, roundUp } from "@halyard/bytes";
+
 /** Bytes of a GPUBuffer, at any offset. */
 export interface Range {
   readonly buffer: GPUBuffer;
   readonly byteOffset: number;
   readonly byteLength: number;
 }
-
-export const roundDown = (value: number, multiple: number): number => value - (value % multiple);
-export const roundUp = (value: number, multiple: number): number => roundDown(value + multiple - 1, multiple);
 
 /** The least power of two that is not below `value`, which is at least 1. */
 export const powerOfTwoFrom = (value: number): number => 2 ** Math.ceil(Math.log2(value));

@@ -1,34 +1,38 @@
 import { HalyardError } from "@halyard/core";
-import { inErrorScopes, type Verdict } from "../error-scopes.ts";
+import { inErrorScopes, type PendingError } from "../error-scopes.ts";
 
-/** A smaller allocation fails only when nothing works any more, and is not worth a submission of its own. */
-const RISKY_BYTES = 1 << 20;
+/**
+ * WebGPU may refuse any allocation, but a device with no room for less than this can run nothing else either. So only
+ * larger ones are worth a submission apart from other commands.
+ */
+const MIN_ISOLATED_BYTES = 1 << 20;
 
 let serialNumber = 0;
 
 /**
- * A buffer or a texture, with what is known of its health. One invalid object voids a whole WebGPU submission, and
- * the news comes later, so the queue batches only commands that run the same risks.
+ * A buffer or a texture that may turn out to be invalid. One invalid object voids a whole WebGPU submission, and
+ * WebGPU reports that only later. So that it fails no unrelated command, the queue batches commands only where their
+ * resources are in the same fault domains.
  */
 export interface Resource<T = unknown> {
   readonly native: T;
-  /** Names what may be wrong with it; undefined where nothing is expected to be. */
-  readonly risk: string | undefined;
-  /** Called for each command that uses it. Gives the verdict on its creation while that is open. */
-  use(): Verdict | undefined;
-  /** Called when a command that ran its risk has succeeded. */
-  trust?(): void;
+  /** Resources with one name here may fail each other's commands. Undefined where it is taken to be valid. */
+  readonly faultDomain: string | undefined;
+  /** Called for each command that uses it. Gives the error of its creation, while WebGPU has yet to report on that. */
+  use(): PendingError | undefined;
+  /** Called when a command that used it has succeeded. */
+  markValid?(): void;
   destroy(): void;
 }
 
-/** Memory that Halyard creates. If WebGPU refuses it, the next use asks again, since core may have cached it. */
+/** Memory that Halyard creates. Core caches blocks, so one that WebGPU refused can be handed out again: each use then retries. */
 export class OwnedResource<T extends GPUBuffer | GPUTexture> implements Resource<T> {
   native: T;
-  risk: string | undefined;
+  faultDomain: string | undefined;
   readonly #device: GPUDevice;
   readonly #byteLength: number;
   readonly #create: () => T;
-  #verdict: Verdict | undefined;
+  #creationError: PendingError | undefined;
   #refused = false;
 
   constructor(device: GPUDevice, byteLength: number, create: () => T) {
@@ -38,9 +42,9 @@ export class OwnedResource<T extends GPUBuffer | GPUTexture> implements Resource
     this.native = this.#request();
   }
 
-  use(): Verdict | undefined {
+  use(): PendingError | undefined {
     if (this.#refused) this.native = this.#request();
-    return this.#verdict;
+    return this.#creationError;
   }
 
   destroy(): void {
@@ -48,12 +52,12 @@ export class OwnedResource<T extends GPUBuffer | GPUTexture> implements Resource
   }
 
   #request(): T {
-    const { result, verdict } = inErrorScopes(this.#device, this.#create);
+    const { result, error: reported } = inErrorScopes(this.#device, this.#create);
     this.#refused = false;
-    this.risk = this.#byteLength >= RISKY_BYTES ? `new ${serialNumber++}` : undefined;
-    this.#verdict = verdict.then((error) => {
+    this.faultDomain = this.#byteLength >= MIN_ISOLATED_BYTES ? `new ${serialNumber++}` : undefined;
+    this.#creationError = reported.then((error) => {
       this.#refused = error !== undefined;
-      this.#verdict = this.risk = undefined;
+      this.#creationError = this.faultDomain = undefined;
       if (error === undefined) return undefined;
       const message = `an allocation of ${this.#byteLength} bytes was refused; free some memory or call device.trim()`;
       return new HalyardError("OUT_OF_MEMORY", `${message}. ${error.message}`, { cause: error.cause });
@@ -62,10 +66,13 @@ export class OwnedResource<T extends GPUBuffer | GPUTexture> implements Resource
   }
 }
 
-/** The caller's memory. Until it has been used it may be another device's, and it can be destroyed at any time. */
+/**
+ * The caller's memory. It may belong to another device, so it has a fault domain of its own until a command on it has
+ * succeeded. The caller can still destroy it after that, so it then shares one with the other borrowed resources.
+ */
 export class BorrowedResource<T> implements Resource<T> {
   readonly native: T;
-  risk = `borrowed ${serialNumber++}`;
+  faultDomain = `borrowed ${serialNumber++}`;
 
   constructor(native: T) {
     this.native = native;
@@ -73,8 +80,8 @@ export class BorrowedResource<T> implements Resource<T> {
 
   use(): undefined {}
 
-  trust(): void {
-    this.risk = "borrowed";
+  markValid(): void {
+    this.faultDomain = "borrowed";
   }
 
   destroy(): void {}

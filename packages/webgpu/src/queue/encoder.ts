@@ -5,12 +5,18 @@ import type { Range } from "../memory/range.ts";
 import { LAUNCH_WORDS, tilingOf, writeLaunch } from "../shader/geometry.ts";
 import { createPipeline, type Pipeline, type Shader } from "../shader/pipeline.ts";
 import { BindGroups, type Binding } from "./bind-groups.ts";
-import { Parcel } from "./parcel.ts";
+import { UploadBuffer } from "./upload-buffer.ts";
 
-/** Room for the `args` of the dispatches that move staged bytes on, which must share their submission. */
+/**
+ * Staged bytes last for one submission, and copying them to their place can take dispatches. This is room for the
+ * `args` of those, so that they do not force a submission in between.
+ */
 const STAGING_MARGIN_BYTES = 1 << 10;
 
-/** Several times what the largest GPU runs at once. A software adapter has few threads, and pays for each group. */
+/**
+ * Several times the workgroups that the largest GPU runs at once, so a dispatch with this many keeps it busy. A
+ * software adapter has few threads and pays for each workgroup, so there the fewer the better.
+ */
 const GROUPS_TO_FILL_A_GPU = 1 << 14;
 
 /** An open compute pass, and what is set in it. */
@@ -30,7 +36,7 @@ export class Encoder {
   readonly #minGroups: number;
   readonly #maxGroups: number;
   readonly #scratch: BufferPool;
-  readonly #parcel: Parcel;
+  readonly #uploads: UploadBuffer;
   #onDemand = new WeakMap<Shader, Pipeline>();
   #commands: GPUCommandEncoder | undefined;
   #pass: Pass | undefined;
@@ -43,7 +49,7 @@ export class Encoder {
     this.#minGroups = isSoftware(device.adapterInfo) ? 1 : GROUPS_TO_FILL_A_GPU;
     this.#maxGroups = limits.maxComputeWorkgroupsPerDimension;
     this.#scratch = new BufferPool(device, "halyard scratch", MEMORY_USAGE);
-    this.#parcel = new Parcel(device);
+    this.#uploads = new UploadBuffer(device);
   }
 
   /** The open command encoder, outside any pass. */
@@ -68,7 +74,11 @@ export class Encoder {
     bindings: readonly Binding[],
     members: ArrayLike<number>,
   ): void {
-    const tiling = tilingOf(grid, pipeline.workgroupSize, pipeline.brief ? this.#minGroups : Number.POSITIVE_INFINITY);
+    const tiling = tilingOf(
+      grid,
+      pipeline.workgroupSize,
+      pipeline.shortRunning ? this.#minGroups : Number.POSITIVE_INFINITY,
+    );
     const [groupsX, groupsY, groupsZ] = tiling.groups;
     const variables = this.bindGroups.get(pipeline.layout, bindings);
     const most = this.#maxGroups;
@@ -90,8 +100,8 @@ export class Encoder {
 
   /** Puts a few kilobytes on the device for one copy, starting `shift` bytes into a word. */
   stage(data: Uint8Array, shift: number): Range {
-    if (!this.#parcel.fits(data.length + STAGING_MARGIN_BYTES)) this.submit();
-    return this.#parcel.addBytes(data, shift);
+    if (!this.#uploads.fits(data.length + STAGING_MARGIN_BYTES)) this.submit();
+    return this.#uploads.addBytes(data, shift);
   }
 
   /** Device memory for one command. The queue runs in order, so the next command may have it as soon as it is back. */
@@ -108,7 +118,7 @@ export class Encoder {
     if (this.#commands === undefined) return;
     const commandBuffer = this.commands.finish();
     this.#commands = undefined;
-    this.#parcel.send();
+    this.#uploads.send();
     this.device.queue.submit([commandBuffer]);
     this.#scratch.trim();
   }
@@ -118,13 +128,13 @@ export class Encoder {
     this.bindGroups.clear();
     this.#onDemand = new WeakMap();
     this.#scratch.trim(0);
-    this.#parcel.release();
+    this.#uploads.release();
   }
 
   /** A pass that is ready to dispatch with the pipeline's present `args`. Only what has changed is set. */
   #passFor(pipeline: Pipeline, variables: GPUBindGroup): GPUComputePassEncoder {
-    if (!this.#parcel.fits(pipeline.args.byteLength)) this.submit();
-    const args = this.#parcel.addArguments(pipeline.args);
+    if (!this.#uploads.fits(pipeline.args.byteLength)) this.submit();
+    const args = this.#uploads.addArguments(pipeline.args);
     const pass: Pass = this.#pass ?? { native: this.commands.beginComputePass() };
     if (pass.pipeline !== pipeline) pass.native.setPipeline(pipeline.native);
     if (pass.variables !== variables) pass.native.setBindGroup(0, variables);

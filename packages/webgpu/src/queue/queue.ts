@@ -1,5 +1,5 @@
 import type { HalyardError } from "@halyard/core";
-import { inErrorScopes, type Verdict } from "../error-scopes.ts";
+import { inErrorScopes, type PendingError } from "../error-scopes.ts";
 import { BufferUsage } from "../flags.ts";
 import { BufferPool } from "../memory/buffer-pool.ts";
 import type { Resource } from "../memory/resource.ts";
@@ -15,15 +15,16 @@ const MAX_BATCH_STEPS = 256;
 /** Commands that are submitted together, and succeed or fail together. */
 class Batch {
   readonly steps: Step[] = [];
-  readonly atRisk = new Set<Resource>();
-  /** On the resources that WebGPU had not yet accepted when a command used them. */
-  readonly creations = new Set<Verdict>();
-  readonly risks: string;
+  /** The resources that are in a fault domain. */
+  readonly unproven = new Set<Resource>();
+  /** The creation errors of resources that WebGPU had not yet reported on when a command used them. */
+  readonly creations = new Set<PendingError>();
+  readonly faultDomains: string;
   readonly outcome: Promise<void>;
   settle: (result: Promise<void>) => void = () => {};
 
-  constructor(risks: string) {
-    this.risks = risks;
+  constructor(faultDomains: string) {
+    this.faultDomains = faultDomains;
     this.outcome = new Promise((resolve) => {
       this.settle = resolve;
     });
@@ -50,16 +51,18 @@ export class Queue {
 
   /** Queues a command that uses `resources`. The promise is its outcome, as the plugin contract defines it. */
   add(resources: readonly Resource[], step: Step): Promise<void> {
-    let creations: Verdict[] | undefined;
-    let atRisk: Resource[] | undefined;
+    let creations: PendingError[] | undefined;
+    let unproven: Resource[] | undefined;
     for (const resource of resources) {
       const creation = resource.use();
       if (creation !== undefined) creations = [...(creations ?? []), creation];
-      if (resource.risk !== undefined) atRisk = [...(atRisk ?? []), resource];
+      if (resource.faultDomain !== undefined) unproven = [...(unproven ?? []), resource];
     }
-    const batch = this.#batchFor(atRisk === undefined ? "" : [...new Set(atRisk.map((r) => r.risk))].sort().join());
+    const batch = this.#batchFor(
+      unproven === undefined ? "" : [...new Set(unproven.map((r) => r.faultDomain))].sort().join(),
+    );
     for (const creation of creations ?? []) batch.creations.add(creation);
-    for (const resource of atRisk ?? []) batch.atRisk.add(resource);
+    for (const resource of unproven ?? []) batch.unproven.add(resource);
     if (batch.steps.push(step) === MAX_BATCH_STEPS) this.flush();
     return batch.outcome;
   }
@@ -91,22 +94,27 @@ export class Queue {
     this.#staging.trim(0);
   }
 
-  #batchFor(risks: string): Batch {
-    if (this.#open?.risks === risks) return this.#open;
+  #batchFor(faultDomains: string): Batch {
+    if (this.#open?.faultDomains === faultDomains) return this.#open;
     this.flush();
-    this.#open = new Batch(risks);
+    this.#open = new Batch(faultDomains);
     queueMicrotask(() => this.flush());
     return this.#open;
   }
 
   async #run(batch: Batch, earlier: Promise<void>): Promise<void> {
     const readback = new Readback(this.#staging);
-    const { result, verdict } = inErrorScopes(this.#device, () => this.#submit(batch.steps, readback));
+    const { result, error: pendingError } = inErrorScopes(this.#device, () => this.#submit(batch.steps, readback));
     batch.steps.length = 0;
-    const [reported, thrown] = await Promise.all([verdict, result, this.#device.queue.onSubmittedWorkDone(), earlier]);
+    const [reported, thrown] = await Promise.all([
+      pendingError,
+      result,
+      this.#device.queue.onSubmittedWorkDone(),
+      earlier,
+    ]);
     if (this.#loss === undefined && reported === undefined && thrown === undefined) {
       readback.deliver();
-      for (const resource of batch.atRisk) resource.trust?.();
+      for (const resource of batch.unproven) resource.markValid?.();
       return;
     }
     readback.discard();

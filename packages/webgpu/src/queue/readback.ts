@@ -23,7 +23,7 @@ export class Readback {
 
   /** Encodes a copy of `source`, which reaches `into` in `deliver`. */
   add(encoder: Encoder, source: Range, into: Uint8Array): void {
-    // A word is left for widening, so that a full piece still fits its power of two.
+    // An unaligned piece is widened to whole words. It is cut a word shorter, or the pool would round it up to double.
     forEachPiece(source, MAX_PIECE_BYTES - (source.byteOffset % 4 === 0 ? 0 : 4), (piece, start) => {
       const words = widen(piece);
       const page = this.#pageFor(words.byteLength);
@@ -45,7 +45,8 @@ export class Readback {
     const mappings = this.#pages.map(({ buffer, usedBytes }) => buffer.mapAsync(MAP_MODE_READ, 0, usedBytes));
     const cause: Error | undefined = (await Promise.allSettled(mappings)).find((m) => m.status === "rejected")?.reason;
     if (cause === undefined) return undefined;
-    // Nothing else unmaps or destroys a staging buffer, and this news can come before that of `device.lost`.
+    // A mapping aborts when its buffer is unmapped or destroyed, or the device is lost. Nothing does the first two to
+    // a staging buffer meanwhile, and the abort can arrive before `device.lost` resolves.
     const code = cause.name === "AbortError" ? "DEVICE_LOST" : "EXECUTION_FAILED";
     return new HalyardError(code, `WebGPU could not bring data to the host: ${cause.message}`, { cause });
   }

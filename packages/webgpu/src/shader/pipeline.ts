@@ -17,14 +17,14 @@ export interface Shader {
   /** The members of `args` after `launch`, as `name: type`. Each is one word. */
   readonly members: readonly string[];
   readonly variables: readonly ShaderVariable[];
-  /** Where the code fixes the shape of its workgroups. Otherwise it has a `gridEntryPoint`. */
+  /** The points that one workgroup covers, where the code fixes that. Otherwise it has a `gridEntryPoint`. */
   readonly workgroupSize?: Xyz;
-  /** Each point takes so little time that a lane may do several. Needs a `gridEntryPoint`. */
-  readonly brief?: boolean;
+  /** Each point takes so little time that an invocation may do several. Needs a `gridEntryPoint`. */
+  readonly shortRunning?: boolean;
 }
 
 /** A compiled shader. */
-export interface Pipeline extends Pick<Shader, "workgroupSize" | "brief"> {
+export interface Pipeline extends Pick<Shader, "workgroupSize" | "shortRunning"> {
   readonly native: GPUComputePipeline;
   /** That of group 0, which holds the variables. */
   readonly layout: GPUBindGroupLayout;
@@ -66,7 +66,7 @@ export const createArgumentsLayout = (device: GPUDevice): GPUBindGroupLayout => 
 
 /** All of a pipeline but the compiled code, and the descriptor that compiles it. */
 function prepare(device: GPUDevice, shader: Shader) {
-  const { label, members, variables, workgroupSize, brief } = shader;
+  const { label, members, variables, workgroupSize, shortRunning } = shader;
   const layout = createLayout(device, variables.map(layoutOf));
   const args = new Uint32Array(LAUNCH_WORDS + members.length);
   const descriptor = {
@@ -74,7 +74,7 @@ function prepare(device: GPUDevice, shader: Shader) {
     layout: device.createPipelineLayout({ bindGroupLayouts: [layout, createArgumentsLayout(device)] }),
     compute: { module: device.createShaderModule({ label, code: moduleText(shader) }) },
   };
-  return { descriptor, parts: { layout, args, workgroupSize, brief } };
+  return { descriptor, parts: { layout, args, workgroupSize, shortRunning } };
 }
 
 /** Compiles a shader that is known to be right, in the middle of a batch. */
@@ -83,23 +83,39 @@ export function createPipeline(device: GPUDevice, shader: Shader): Pipeline {
   return { ...parts, native: device.createComputePipeline(descriptor) };
 }
 
+/** Core has checked the count of arrays. WebGPU also limits images, and both together. */
+function checkBindings({ label, variables }: Shader, limits: GPUSupportedLimits): void {
+  const images = variables.filter((variable) => "format" in variable);
+  const outputs = images.filter(({ writable }) => writable).length;
+  const uses = [
+    [`writes ${outputs} images`, outputs, limits.maxStorageTexturesPerShaderStage],
+    [`reads ${images.length - outputs} images`, images.length - outputs, limits.maxSampledTexturesPerShaderStage],
+    [`has ${variables.length} arrays and images`, variables.length, limits.maxBindingsPerBindGroup],
+  ] as const;
+  for (const [use, count, allowed] of uses) {
+    if (count <= allowed) continue;
+    throw new HalyardError("LIMIT_EXCEEDED", `${label} ${use}, but this device allows ${allowed}; split the kernel`);
+  }
+}
+
 /** Compiles a kernel off the event loop. Rejects with COMPILE_FAILED, or with LIMIT_EXCEEDED. */
 export async function compilePipeline(device: GPUDevice, shader: Shader): Promise<Pipeline> {
-  const outputImages = shader.variables.filter((variable) => "format" in variable && variable.writable).length;
-  const allowed = device.limits.maxStorageTexturesPerShaderStage;
-  if (outputImages > allowed) {
-    const message = `${shader.label} writes ${outputImages} images, but this device allows ${allowed}; split the kernel`;
-    throw new HalyardError("LIMIT_EXCEEDED", message);
-  }
-  const { result, verdict } = inErrorScopes(device, () => prepare(device, shader));
+  checkBindings(shader, device.limits);
+  const { result, error } = inErrorScopes(device, () => {
+    const { descriptor, parts } = prepare(device, shader);
+    return { parts, module: descriptor.compute.module, pipeline: device.createComputePipelineAsync(descriptor) };
+  });
   try {
-    return { ...result.parts, native: await device.createComputePipelineAsync(result.descriptor) };
+    // The promise should reject on an error. Deno's gives an invalid pipeline instead, and tells only the error scope.
+    const [native, reported] = await Promise.all([result.pipeline, error]);
+    if (reported !== undefined) throw reported;
+    return { ...result.parts, native };
   } catch (cause) {
-    const { messages } = await result.descriptor.compute.module.getCompilationInfo();
+    const { messages } = await result.module.getCompilationInfo();
     const lines = moduleText(shader).split(/\r\n|[\n\v\f\r\u0085\u2028\u2029]/);
     const reason = messages.some(({ type }) => type === "error")
       ? messages.map((message) => quote(message, lines)).join("\n")
-      : ((await verdict) ?? (cause as Error)).message;
+      : ((await error) ?? (cause as Error)).message;
     throw new HalyardError("COMPILE_FAILED", `the WGSL of ${shader.label} does not compile:\n${reason}`, { cause });
   }
 }

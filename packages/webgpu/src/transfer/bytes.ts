@@ -20,7 +20,7 @@ export function someRows(rows: Rows, rowBytes: number, first: number, count: num
 
 /** Copies between two GPUBuffers, each range fitting one binding. Where there are several, rows are a word or longer. */
 export function copyRows(encoder: Encoder, source: Rows, destination: Rows, rowBytes: number, count: number): void {
-  // Neighbouring rows that may meet inside a word take turns.
+  // A point rewrites a whole word, so two rows that share one would race. Even and odd rows then go in separate turns.
   const turns =
     count > 1 && destination.rowPitch < rowBytes + 3 && (destination.byteOffset | destination.rowPitch) & 3 ? 2 : 1;
   for (let turn = 0; turn < turns; turn++) {
@@ -46,7 +46,8 @@ export function copyBytes(encoder: Encoder, source: Range, destination: Range): 
     copyRows(encoder, { ...sourceOf(piece, start), rowPitch: 0 }, { ...piece, rowPitch: 0 }, piece.byteLength, 1);
   };
   if (source.buffer === destination.buffer) {
-    // WebGPU never reads and writes one buffer in one command. A word is left for widening.
+    // WebGPU refuses to read and write one buffer in one command, so each piece goes through scratch memory. Widening a
+    // piece to whole words can add one, which is left free here.
     forEachPiece(destination, PIECE_BYTES - 4, (piece, start) => {
       const words = widen(sourceOf(piece, start));
       const scratch = encoder.takeScratch(words.byteLength);

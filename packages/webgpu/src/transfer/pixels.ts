@@ -1,6 +1,6 @@
+import { roundUp } from "@halyard/bytes";
 import type { ImageFormat } from "@halyard/core";
 import { PIXEL_LAYOUTS } from "@halyard/core/plugin";
-import { roundUp } from "../memory/range.ts";
 import type { Encoder } from "../queue/encoder.ts";
 import { copyRows, PIECE_BYTES, type Rows, someRows } from "./bytes.ts";
 

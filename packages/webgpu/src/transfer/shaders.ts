@@ -21,7 +21,7 @@ const DESTINATION = { name: "destination", element: "u32", writable: true };
 /** Copies rows of bytes, over a grid of [rows, words]. No two rows of the destination may share a word. */
 export const COPY_ROWS: Shader = {
   label: "halyard copy",
-  brief: true,
+  shortRunning: true,
   members: ["source_start", "source_pitch", "destination_start", "destination_pitch", "row_bytes"].map(
     (m) => `${m}: u32`,
   ),
@@ -44,7 +44,7 @@ export const COPY_ROWS: Shader = {
 /** Fills bytes with two words in turn, over a grid of [words]. */
 export const FILL: Shader = {
   label: "halyard fill",
-  brief: true,
+  shortRunning: true,
   members: ["start", "end", "first_value", "second_value"].map((member) => `${member}: u32`),
   variables: [DESTINATION],
   code: `${gridEntryPoint(

@@ -31,7 +31,7 @@ function writeWords(encoder: Encoder, destination: Range, data: Uint8Array): voi
     queue.writeBuffer(destination.buffer, destination.byteOffset, data.buffer, data.byteOffset, data.length);
     return;
   }
-  // Dawn crashes on shared memory.
+  // Dawn's `writeBuffer` crashes on a SharedArrayBuffer, so each piece is first copied to memory that is not shared.
   forEachPiece(destination, UNSHARED_BYTES, ({ buffer, byteOffset, byteLength }, start) => {
     unshared ??= new Uint8Array(UNSHARED_BYTES + 8);
     // V8 copies shared memory byte by byte unless both sides are aligned alike.

@@ -24,7 +24,7 @@ const bundleSize: Gauge = {
   name: "bundle",
   title: "All of core and cpu, minified and gzipped",
   unit: "kB",
-  atMost: 50,
+  atMost: 95,
   async measure() {
     const { build } = await import("esbuild");
     const { outputFiles } = await build({

@@ -25,10 +25,12 @@ export function numPy(work: string, makeArguments: () => Arguments, { threads = 
       described[name] = isArray ? { dtype: value instanceof Float32Array ? "float32" : "uint8" } : value;
     }
     const script = fileURLToPath(new URL("numpy_rows.py", PEERS));
+    // These two would keep OpenBLAS from choosing the best code for this processor.
+    const { OPENBLAS_CORETYPE: _core, OPENBLAS_L2_SIZE: _cache, ...inherited } = process.env;
     const child = spawn(python, [script, work, folder, JSON.stringify(described)], {
       stdio: ["pipe", "pipe", "inherit"],
       // OpenBLAS's threads otherwise spin on into the next contender's turn.
-      env: { ...process.env, OPENBLAS_NUM_THREADS: `${threads}`, OPENBLAS_THREAD_TIMEOUT: "22" },
+      env: { ...inherited, OPENBLAS_NUM_THREADS: `${threads}`, OPENBLAS_THREAD_TIMEOUT: "22" },
     });
     const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
     async function ask(command: "run" | "save"): Promise<string> {

@@ -33,6 +33,8 @@ export interface RawWork {
   /** The length of each storage buffer. The input is written to the first, and the result is read from the last. */
   readonly byteLengths: readonly number[];
   readonly input: ArrayBufferView;
+  /** How to read the result. The default is as float32. */
+  readonly Result?: Uint16ArrayConstructor;
   dispatch(pass: GPUComputePassEncoder): void;
 }
 
@@ -42,7 +44,7 @@ export function raw(describe: () => RawWork): Contender {
     const adapter = await (await installDawn()).requestAdapter({ powerPreference: "high-performance" });
     if (adapter === null) throw new Unavailable("WebGPU found no adapter");
     const device = await adapter.requestDevice();
-    const { code, byteLengths, input, dispatch } = describe();
+    const { code, byteLengths, input, dispatch, Result = Float32Array } = describe();
     const { STORAGE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
     const buffers = byteLengths.map((size) => device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST }));
     const [first, last] = [buffers[0], buffers.at(-1)] as [GPUBuffer, GPUBuffer];
@@ -53,7 +55,7 @@ export function raw(describe: () => RawWork): Contender {
     });
     const entries = buffers.map((buffer, binding) => ({ binding, resource: { buffer } }));
     const bindGroup = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
-    const into = new Float32Array(last.size / 4);
+    const into = new Uint8Array(last.size);
     return {
       async run() {
         device.queue.writeBuffer(first, 0, input.buffer, input.byteOffset, input.byteLength);
@@ -66,10 +68,10 @@ export function raw(describe: () => RawWork): Contender {
         encoder.copyBufferToBuffer(last, 0, staging, 0, last.size);
         device.queue.submit([encoder.finish()]);
         await staging.mapAsync(GPUMapMode.READ);
-        into.set(new Float32Array(staging.getMappedRange()));
+        into.set(new Uint8Array(staging.getMappedRange()));
         staging.unmap();
       },
-      result: () => into,
+      result: () => new Result(into.buffer),
     };
   };
 }

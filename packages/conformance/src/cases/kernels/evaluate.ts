@@ -75,3 +75,23 @@ export async function checkExactly<E extends Element>(
     }
   }
 }
+
+/** Seeded whole numbers from `-bound` to `bound`. Sums of a few thousand of their products are exact in float32. */
+export function smallIntegers(t: CaseContext, count: number, bound = 4): number[] {
+  return sequence(count, () => t.random.integer(-bound, bound));
+}
+
+export function total(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0);
+}
+
+/** The rows of a flat row-major matrix. */
+export function rowsOf<T>(values: readonly T[], rows: number): T[][] {
+  const length = values.length / rows;
+  return sequence(rows, (row) => values.slice(row * length, (row + 1) * length));
+}
+
+/** A tensor's elements, with -0 as 0. */
+export async function numbersOf(tensor: Tensor): Promise<number[]> {
+  return Array.from((await tensor.read()) as ArrayLike<number | bigint>, (element) => Number(element) + 0);
+}

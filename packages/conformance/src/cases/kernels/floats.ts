@@ -95,8 +95,8 @@ function casesFor(type: "float32" | "float64"): Case[] {
         const cleaned: Expectation[] = [
           { name: "select(a ≠ a, 0, a)", compute: (a) => select(a.ne(a), 0, a), expected: (a) => a || 0 },
           { name: "select(a = a, a, 7)", compute: (a) => select(a.eq(a), a, 7), expected: (a) => a || 7 },
-          { name: "select(a > 0, a, 0)", compute: (a) => select(a.gt(0), a, 0), expected: (a) => (a > 0 ? a : 0) },
-          { name: "select(a < 0, 0, a)", compute: (a) => select(a.lt(0), 0, a), expected: (a) => (a < 0 ? 0 : a) },
+          { name: "select(a > 0, a, 0)", compute: (a) => select(a.gt(0), a, 0), expected: (a) => Math.max(a || 0, 0) },
+          { name: "select(a < 0, 0, a)", compute: (a) => select(a.lt(0), 0, a), expected: (a) => Math.max(a, 0) },
           { name: "a ≥ a", compute: (a) => a.ge(a).cast(type), expected: (a) => Number(!Number.isNaN(a)) },
         ];
         await checkExactly(t, types, operands, cleaned);

@@ -6,6 +6,7 @@ import { forEachStatement, writesMemory } from "../../ir/walk.ts";
 import { countOperations } from "../analysis/operation-count.ts";
 import type { ArraySource, BoundLaunch, KernelTarget, Reader, Stage, Variant } from "../launchable.ts";
 import { lowerAtomics } from "../legalize/atomics.ts";
+import { closeWithBarriers } from "../legalize/barriers.ts";
 import { lowerElements } from "../legalize/elements.ts";
 import { expandFunctions, expandOptional } from "../legalize/expand.ts";
 import { fenceFloats } from "../legalize/float-fences.ts";
@@ -132,6 +133,8 @@ class Lowering {
       if (operationCount === undefined)
         draft = yield* this.#optimize(this.#checked(scheduleElementwise(draft, planner), "elementwise"));
       draft = yield* this.#run(draft, "wide accesses", (body) => widenAccesses(body, planner));
+      if (draft.workgroupSize && !target.workgroups.subgroups)
+        draft = yield* this.#run(draft, "barriers", closeWithBarriers);
     }
     if (target.looseFloats) {
       let zero: ScalarSlot | undefined;

@@ -233,7 +233,7 @@ export class DeviceMemory {
     return [
       `${this.#usedBytes} bytes are used`,
       ...(rounding > 0 ? [`${rounding} are lost to rounding sizes up`] : []),
-      ...(rest > 0 ? [`${rest} are cached or held by pending work`] : []),
+      `${rest > 0 ? rest : "none"} are cached or held by pending work`,
     ].join(" and ");
   }
 }

@@ -16,10 +16,25 @@ inline int checkDevice(CUdevice device) {
 
 extern "C" {
 
-// Makes the next call of that exported symbol fail.
+// Makes the next call of that exported symbol fail. Repeated, it settles the calls after that.
 void doubleFailNext(const char* symbol, int status) {
   const std::lock_guard lock(state.mutex);
-  state.injected.emplace(symbol, CUresult(status));
+  state.injected[symbol].push_back(CUresult(status));
+}
+
+void doubleForgetFailures() {
+  const std::lock_guard lock(state.mutex);
+  state.injected.clear();
+}
+
+void doubleSetFastDma(bool fast) {
+  const std::lock_guard lock(state.mutex);
+  state.fastDma = fast;
+}
+
+int doubleSpinningCalls() {
+  const std::lock_guard lock(state.mutex);
+  return state.spinningCalls;
 }
 
 int doubleCallCount(const char* symbol) {
@@ -43,6 +58,7 @@ CUresult cuGetErrorName(CUresult status, const char** name) {
   X(INVALID_VALUE) X(OUT_OF_MEMORY) X(NOT_INITIALIZED) X(STUB_LIBRARY) X(NO_DEVICE) X(INVALID_DEVICE) X(INVALID_IMAGE)
   X(INVALID_CONTEXT) X(NO_BINARY_FOR_GPU) X(INVALID_HANDLE) X(NOT_FOUND) X(NOT_READY) X(ILLEGAL_ADDRESS)
   X(LAUNCH_OUT_OF_RESOURCES) X(PEER_ACCESS_ALREADY_ENABLED) X(CONTEXT_IS_DESTROYED) X(MISALIGNED_ADDRESS) X(LAUNCH_FAILED)
+  X(ILLEGAL_STATE) X(STREAM_CAPTURE_UNSUPPORTED) X(STREAM_CAPTURE_INVALIDATED)
 #undef X
   return *name = nullptr, CUDA_ERROR_INVALID_VALUE;
 }
@@ -93,6 +109,7 @@ CUresult cuDeviceCanAccessPeer(int* possible, CUdevice device, CUdevice peer) SE
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) SERVE({
   CUctx_st& primary = state.primaries[checkDevice(device)];
+  call.unsafeDuringCapture();
   if (primary.references == 0) call.blocks();
   primary.references++;
   *context = &primary;
@@ -132,13 +149,19 @@ CUresult cuCtxGetCurrent(CUcontext* context) SERVE({ *context = contextStack.emp
 CUresult cuCtxGetDevice(CUdevice* device) SERVE({ *device = call.anyContext()->device; })
 
 CUresult cuCtxSynchronize() SERVE({
-  call.awaitContext(call.anyContext());
+  const CUcontext context = call.anyContext();
+  // It would wait for a stream that is being captured, which no capture mode allows.
+  call.conflictsWithCapture([&](const Capture& capture) { return capture.context == context; });
+  // `awaitContext` counts it only if there is work to wait for, which would make a test's result depend on timing.
+  state.spinningCalls += !call.isBusy(context);
+  call.awaitContext(context);
   call.context();
 })
 
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) SERVE({
   const CUcontext context = call.context();
   call.blocks();
+  call.unsafeDuringCapture();
   require(flags == 0);
   require(state.contexts.count(peer) && peer != context, CUDA_ERROR_INVALID_CONTEXT);
   require(context->peers.insert(peer).second, CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);

@@ -25,21 +25,16 @@ inline CUresult runKernel(const Entry& entry, Share share, size_t sharedBytes) {
   share.sharedMemory = sharedMemory.data();
   share.trapped = &trapped;
   if (entry.meets) {
-    // __shared__ variables are statics here, so such kernels take turns.
-    static std::mutex turn;
-    const std::lock_guard lock(turn);
-    pthread_barrier_t barrier;
-    pthread_barrier_init(&barrier, nullptr, threads);
-    share.barrier = &barrier;
-    share.meet = [](void* barrier) { pthread_barrier_wait(static_cast<pthread_barrier_t*>(barrier)); };
-    std::vector<std::thread> running;
-    for (share.firstThread = 0; share.firstThread < threads; share.firstThread++) {
-      share.endThread = share.firstThread + 1;
-      running.emplace_back(entry.run, share);
-    }
-    for (std::thread& thread : running) thread.join();
+    std::function<void()> run = [&] { entry.run(share); };
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, size_t(threads + 16) * FIBER_STACK_BYTES);
+    pthread_t thread;
+    const auto start = [](void* task) -> void* { return (*static_cast<std::function<void()>*>(task))(), nullptr; };
+    if (pthread_create(&thread, &attributes, start, &run) == 0) pthread_join(thread, nullptr);
+    else trapped = true;
+    pthread_attr_destroy(&attributes);
   } else {
-    share.endThread = threads;
     entry.run(share);
   }
   return trapped ? CUDA_ERROR_LAUNCH_FAILED : CUDA_SUCCESS;
@@ -117,6 +112,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocksX, unsigned blocksY,
   const std::string parameters(static_cast<char*>(extra[1]), offsets.back());
 
   Command command{nullptr, {function->library.lock()}};
+  command.isKernel = true;
   CUresult fault = CUDA_SUCCESS;
   for (size_t index = 0; index + 1 < offsets.size(); index++) {
     const unsigned elementSize = entry->parameters[index].elementSize;

@@ -28,6 +28,7 @@ inline bool reaches(CUcontext context, const Allocation& allocation) {
 
 inline CUdeviceptr allocate(const Call& call, Allocation::Kind kind, size_t size) {
   const CUcontext context = call.context();
+  call.unsafeDuringCapture();
   require(size > 0);
   size_t used = 0;
   for (const auto& [start, other] : state.allocations) {
@@ -54,7 +55,7 @@ inline void release(Call& call, CUdeviceptr address, bool pinned) {
   state.allocations.erase(address);
 }
 
-inline void copyRows(const Call& call, CUstream stream, CUdeviceptr to, size_t toPitch, CUdeviceptr from,
+inline void copyRows(Call& call, CUstream stream, CUdeviceptr to, size_t toPitch, CUdeviceptr from,
                      size_t fromPitch, size_t rowBytes, size_t rows) {
   call.context();
   const size_t toSpan = (rows - 1) * toPitch + rowBytes, fromSpan = (rows - 1) * fromPitch + rowBytes;
@@ -68,10 +69,8 @@ inline void copyRows(const Call& call, CUstream stream, CUdeviceptr to, size_t t
     return void(enqueue(call, stream, {run, {source, destination}}));
   }
   // A copy from host to host is synchronous, whatever its function is called.
-  for (const Command& earlier : queueOf(call, stream)->commands) {
-    if (!earlier.uses.empty() || !earlier.after.reached()) call.blocks();
-  }
-  run();
+  call.blocks();
+  call.await(enqueue(call, stream, {run, {source, destination}}));
 }
 
 template <typename Element>
@@ -114,6 +113,7 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
       case CU_POINTER_ATTRIBUTE_IS_MANAGED: give(unsigned(found && found->kind == Allocation::Managed)); break;
       case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: give(found ? found->context->device : -2); break;
       case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: give(found && reaches(call.context(), *found) ? address : 0); break;
+      case CU_POINTER_ATTRIBUTE_HOST_POINTER: give(found && found->kind != Allocation::Device ? address : 0); break;
       case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: give(found ? found->bytes : nullptr); break;
       case CU_POINTER_ATTRIBUTE_RANGE_SIZE: give(found ? found->size : 0); break;
       default: misuse("the double has no pointer attribute " + std::to_string(attributes[index]));

@@ -56,6 +56,7 @@ struct Command {
   // The allocations and modules that must outlive it.
   std::vector<std::shared_ptr<void>> uses = {};
   Point after = {};
+  bool isKernel = false;
 };
 
 struct Queue {
@@ -94,6 +95,14 @@ struct CUmod_st {
   std::map<std::string, CUfunc_st> functions = {};
 };
 
+// Another library's capture of a stream into a graph.
+struct Capture {
+  CUcontext context;
+  CUstreamCaptureMode mode;
+  std::thread::id thread;
+  bool invalidated = false;
+};
+
 constexpr int deviceCount = 2;
 constexpr size_t deviceBytes = size_t(1) << 30;
 constexpr int maxSharedBytes = 227 << 10;
@@ -113,13 +122,20 @@ struct State {
   std::set<std::shared_ptr<Queue>> queues;
   std::map<CUcontext, std::shared_ptr<Queue>> defaultQueues;
   std::map<CUdeviceptr, std::shared_ptr<Allocation>> allocations;
-  std::multimap<std::string, CUresult> injected;
+  std::map<CUstream, Capture> captures;
+  // What the next calls of each symbol give. Success lets a call run as usual.
+  std::map<std::string, std::deque<CUresult>> injected;
   std::map<std::string, int> calls;
+  // Waits in which the real driver spins: for a whole context, or for an event that does not ask for blocking.
+  int spinningCalls = 0;
+  // Copies, fills and events on an idle stream finish within their call, so the host never finds the device behind.
+  bool fastDma = false;
 };
 
 // Never destroyed, since the streams' threads outlive main().
 inline State& state = *new State;
 inline thread_local std::vector<CUcontext> contextStack;
+inline thread_local CUstreamCaptureMode captureMode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 // Only JavaScript threads create streams.
 inline thread_local bool isEventLoop = false;
 
@@ -160,12 +176,43 @@ struct Call {
     if (isEventLoop) misuse(std::string(name) + " can block, and was called on an event loop's thread");
   }
 
+  // Fails, and invalidates them, if any captures are `affected`.
+  template <typename Predicate>
+  void conflictsWithCapture(Predicate affected) const {
+    bool conflicts = false;
+    for (auto& [stream, capture] : state.captures) {
+      if (affected(capture)) conflicts = capture.invalidated = true;
+    }
+    require(!conflicts, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  }
+
+  // The rule that cuda.h gives, under cuThreadExchangeStreamCaptureMode, for "potentially unsafe" calls. It does not
+  // list them, so the double takes all that allocate, free, wait or query as such.
+  void unsafeDuringCapture() const {
+    conflictsWithCapture([](const Capture& capture) {
+      if (captureMode == CU_STREAM_CAPTURE_MODE_RELAXED || capture.mode == CU_STREAM_CAPTURE_MODE_RELAXED) return false;
+      if (capture.thread == std::this_thread::get_id()) return true;
+      return captureMode == CU_STREAM_CAPTURE_MODE_GLOBAL && capture.mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
+    });
+  }
+
   void await(Point point) {
     state.progressed.wait(lock, [&] { return point.reached(); });
   }
 
+  bool isBusy(CUcontext context) const {
+    for (const auto& queue : state.queues) {
+      for (const Command& command : queue->commands) {
+        if (queue->context == context && !command.uses.empty()) return true;
+      }
+    }
+    return false;
+  }
+
   void awaitContext(CUcontext context) {
     blocks();
+    unsafeDuringCapture();
+    state.spinningCalls += isBusy(context);
     std::vector<Point> ends;
     for (const auto& queue : state.queues) {
       if (queue->context == context) ends.push_back({queue, queue->submitted});
@@ -179,7 +226,11 @@ CUresult serve(const char* name, Body body) {
   Call call{name};
   state.calls[name]++;
   if (!state.initialized) return CUDA_ERROR_NOT_INITIALIZED;
-  if (const auto injected = state.injected.extract(name)) return injected.mapped();
+  if (auto& injected = state.injected[name]; !injected.empty()) {
+    const CUresult status = injected.front();
+    injected.pop_front();
+    if (status != CUDA_SUCCESS) return status;
+  }
   try {
     body(call);
     return CUDA_SUCCESS;

@@ -56,6 +56,11 @@ inline std::shared_ptr<Queue> queueOf(const Call& call, CUstream stream) {
 inline Point enqueue(const Call& call, CUstream stream, Command command) {
   const auto queue = queueOf(call, stream);
   require(queue->context == call.context(), CUDA_ERROR_INVALID_HANDLE);
+  if (state.captures.count(stream)) misuse("the double builds no graphs, so a stream takes no work during its capture");
+  if (state.fastDma && queue->commands.empty() && command.run && !command.isKernel) {
+    command.run();
+    return {queue, queue->finished = ++queue->submitted};
+  }
   if (queue->commands.size() >= queueDepth) call.blocks();
   queue->commands.push_back(std::move(command));
   queue->posted.notify_one();
@@ -102,13 +107,16 @@ CUresult cuEventRecord(CUevent event, CUstream stream) SERVE({
 
 CUresult cuEventQuery(CUevent event) SERVE({
   call.context();
+  call.unsafeDuringCapture();
   require(live(state.events, event)->point.reached(), CUDA_ERROR_NOT_READY);
 })
 
 CUresult cuEventSynchronize(CUevent event) SERVE({
   call.context();
   call.blocks();
-  call.await(live(state.events, event)->point);
+  call.unsafeDuringCapture();
+  state.spinningCalls += !(live(state.events, event)->flags & CU_EVENT_BLOCKING_SYNC);
+  call.await(event->point);
   live(state.events, event);
   call.context();
 })

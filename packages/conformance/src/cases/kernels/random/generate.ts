@@ -93,7 +93,7 @@ export function randomKernel(seed: number, dtypes: readonly DType[], statements 
     scalars[name] = randomElement(random, type);
   }
   for (const [name, { dtype, shape }] of Object.entries(arrays)) {
-    parameters[name] = (OUTPUTS.includes(name) ? output : input)(dtype, shape.length);
+    parameters[name] = OUTPUTS.includes(name) ? output(dtype, shape.length) : input(dtype, shape.length);
   }
   const bodySeed = random.uint32();
 

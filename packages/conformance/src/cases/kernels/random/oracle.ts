@@ -1,17 +1,24 @@
 import * as language from "@halyard/core/kernel";
-import { interpret, type KernelFeatures, lowerLaunch } from "@halyard/core/plugin";
+import { interpret, lowerLaunch } from "@halyard/core/plugin";
 import { decodeHalf, type Element, isHalf } from "../elements.ts";
 import type { RandomArray } from "./arrays.ts";
 import type { RandomKernel } from "./generate.ts";
 
 type AnyKernel = language.Kernel<language.KernelParameters>;
 
-export function recordKernel({ parameters, body }: RandomKernel, name = "random"): AnyKernel {
+export function traceKernel(
+  { parameters, body }: Pick<RandomKernel, "parameters" | "body">,
+  name = "random",
+): AnyKernel {
   return language.kernel(parameters, (inputs, index) => body(language, inputs, index), { name });
 }
 
-/** Runs the launch through the interpreter, changing its arrays in place. */
-export function interpretKernel(random: RandomKernel, kernel: AnyKernel, features?: KernelFeatures): void {
+/** Runs the launch through the interpreter, changing its arrays in place. By default no schedule has a part in that. */
+export function interpretKernel(
+  random: Pick<RandomKernel, "grid" | "scalars" | "arrays">,
+  kernel: AnyKernel,
+  features: Parameters<typeof lowerLaunch>[3] = { forInterpreter: true },
+): void {
   const { program, launch } = lowerLaunch(kernel, random.grid, { ...random.scalars, ...random.arrays }, features);
   interpret(program, launch);
 }

@@ -1,16 +1,20 @@
+import { roundUp } from "@halyard/bytes";
 import { BufferUsage, MEMORY_USAGE } from "../flags.ts";
-import { type Range, roundUp } from "../memory/range.ts";
+import type { Range } from "../memory/range.ts";
 import { createArgumentsLayout } from "../shader/pipeline.ts";
 
 const CAPACITY_BYTES = 1 << 18;
-/** No device needs uniforms further apart. */
+/** A uniform binding starts on `minUniformBufferOffsetAlignment`, which WebGPU keeps to at most this. */
 const SLOT_BYTES = 256;
 
 /** The `args` and small writes of one submission, which reach the device in a single `writeBuffer`. */
-export class Parcel {
+export class UploadBuffer {
   readonly #device: GPUDevice;
   readonly #words = new Uint32Array(CAPACITY_BYTES / 4);
-  /** One for each place where `args` have lain. A dynamic offset would do, but costs some drivers a copy each time. */
+  /**
+   * A bind group for each offset and size that `args` have had. One group with a dynamic offset would serve, but some
+   * drivers then copy its descriptors for every dispatch.
+   */
   readonly #groups = new Map<number, GPUBindGroup>();
   #buffer: GPUBuffer | undefined;
   #usedBytes = 0;
@@ -26,7 +30,7 @@ export class Parcel {
 
   /** Adds bytes to copy from, starting `shift` bytes into a word. */
   addBytes(data: Uint8Array, shift: number): Range {
-    const byteOffset = this.#claim(shift + data.length) + shift;
+    const byteOffset = this.#reserve(shift + data.length) + shift;
     new Uint8Array(this.#words.buffer).set(data, byteOffset);
     return { buffer: this.#native, byteOffset, byteLength: data.length };
   }
@@ -37,7 +41,7 @@ export class Parcel {
     if (latest?.length === words.length && words.every((word, at) => word === this.#words[latest.start + at])) {
       return latest.group;
     }
-    const offset = this.#claim(words.byteLength);
+    const offset = this.#reserve(words.byteLength);
     const size = this.#usedBytes - offset;
     const key = size * CAPACITY_BYTES + offset;
     const group =
@@ -68,11 +72,11 @@ export class Parcel {
 
   get #native(): GPUBuffer {
     const usage = MEMORY_USAGE | BufferUsage.UNIFORM;
-    this.#buffer ??= this.#device.createBuffer({ label: "halyard parcel", size: CAPACITY_BYTES, usage });
+    this.#buffer ??= this.#device.createBuffer({ label: "halyard uploads", size: CAPACITY_BYTES, usage });
     return this.#buffer;
   }
 
-  #claim(byteLength: number): number {
+  #reserve(byteLength: number): number {
     const byteOffset = this.#usedBytes;
     this.#usedBytes += roundUp(byteLength, SLOT_BYTES);
     return byteOffset;

@@ -1,6 +1,5 @@
 import { Tensor } from "@halyard/core";
 import { input, kernel, output } from "@halyard/core/kernel";
-import { onCpu, plain } from "../cpu/contenders.ts";
 import { randomBytes } from "../harness/data.ts";
 import { HALYARD, JAVASCRIPT, type Row } from "../harness/suite.ts";
 import { type GpuArray, type GpuThread, gpuJs } from "../peers/gpu-js.ts";
@@ -8,6 +7,7 @@ import { type JaxArray, jaxJs } from "../peers/jax.ts";
 import { GPU_JS, JAX, NUMPY, TENSORFLOW } from "../peers/names.ts";
 import { numPy } from "../peers/numpy.ts";
 import { tensorFlow } from "../peers/tensorflow.ts";
+import { onCpu, plain } from "./contenders.ts";
 
 const SIDE = 2048;
 const SHAPE = [SIDE, SIDE];
