@@ -15,5 +15,6 @@ export * from "./lanes/lanes.ts";
 export * from "./lanes/linear.ts";
 export { at, times } from "./lists.ts";
 export type { ArgumentReader, ArrayInMemory, Atomic, Machine, MachineDescription, Write } from "./machine.ts";
+export { finish, type Phases } from "./phases.ts";
 export { planKernel, type VectorPlan } from "./plan.ts";
 export { DIVISION_FIELDS } from "./work/division.ts";

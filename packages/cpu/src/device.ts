@@ -12,7 +12,6 @@ import { kernelFeatures } from "./compiler/compile.ts";
 import type { Host } from "./host/host.ts";
 import { type CpuBlock, HeapBuffer, WrappedBuffer } from "./memory/buffers.ts";
 import { DeviceMemory } from "./memory/device-memory.ts";
-import { reportGarbage } from "./memory/garbage.ts";
 import { Pool } from "./pool/pool.ts";
 import { kernelRoutines, scriptRoutines, transferRoutine } from "./routines/build.ts";
 import type { KernelRoutines } from "./routines/routine.ts";
@@ -25,10 +24,15 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
   readonly kernelFeatures: KernelFeatures;
   readonly #context: StreamContext;
 
-  constructor(host: Host, description: DeviceDescription, threads: number, onLost: (error: HalyardError) => void) {
+  constructor(
+    host: Host,
+    describe: (heapBytes: number) => DeviceDescription,
+    threads: number,
+    onLost: (error: HalyardError) => void,
+  ) {
     const memory = new DeviceMemory(host);
     const pool = new Pool(host, memory, threads, onLost);
-    this.description = description;
+    this.description = describe(memory.heapBytes);
     this.kernelFeatures = kernelFeatures(pool.concurrency);
     this.#context = {
       host,
@@ -40,7 +44,8 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
     };
   }
 
-  get native(): WebAssembly.Memory {
+  /** Undefined once the device is closed. */
+  get native(): WebAssembly.Memory | undefined {
     return this.#context.memory.wasm;
   }
 
@@ -75,7 +80,7 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
 
   async close(): Promise<void> {
     await this.#context.pool.stop();
-    reportGarbage(this.native);
+    this.#context.memory.release();
   }
 
   #kernel({ arrays }: KernelSignature, { built, native, routineFor }: KernelRoutines): CpuKernel {

@@ -10,7 +10,7 @@ function defaultThreads(host: Host): number {
   return host.canShareMemory() ? Math.min(host.cores(), MAX_THREADS) : 1;
 }
 
-function describe(host: Host, threads: number): DeviceDescription {
+function describe(host: Host, threads: number, heapBytes = HEAP_BYTES): DeviceDescription {
   const where = host.canShareMemory()
     ? `${threads} thread${threads === 1 ? "" : "s"}`
     : "the calling thread, as the page is not cross-origin isolated";
@@ -20,8 +20,8 @@ function describe(host: Host, threads: number): DeviceDescription {
     memoryKinds: ["device"],
     kernelDTypes: DTYPES,
     limits: {
-      maxBufferBytes: HEAP_BYTES,
-      maxKernelArgumentBytes: HEAP_BYTES,
+      maxBufferBytes: heapBytes,
+      maxKernelArgumentBytes: heapBytes,
       maxKernelArrays: 64,
       maxImageSide: 16384,
     },
@@ -50,7 +50,7 @@ export function cpuPlatform(host: Host): Platform {
           `threads must be a whole number from 1 to ${MAX_THREADS}, but is ${given}`,
         );
       }
-      return new CpuDevice(host, describe(host, threads), threads, onLost);
+      return new CpuDevice(host, (heapBytes) => describe(host, threads, heapBytes), threads, onLost);
     },
   };
 }

@@ -3,7 +3,7 @@ import { openDevice } from "@halyard/core";
 import { nativeKernel, output } from "@halyard/core/kernel";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { LANES } from "../src/memory/layout.ts";
+import { RINGS } from "../src/memory/layout.ts";
 import { distinct, open, PATIENCE, watchWorkers, zeros } from "./devices.ts";
 import { addOne, occupy } from "./kernels.ts";
 
@@ -72,7 +72,7 @@ test("a long backlog of tiny commands gives the event loop turns", async () => {
   expect([...seen].filter((count) => count > 0 && count < 10_000)).not.toEqual([]);
 });
 
-test("more busy streams than lanes, on more threads than cores, each touch every point once", async () => {
+test("more busy streams than rings, on more threads than cores, each touch every point once", async () => {
   const device = await open({ threads: 5 });
   const sizes = fc.sample(fc.integer({ min: 1, max: 300_000 }), { seed: 2, numRuns: 80 });
   const results = sizes.map((size) => {
@@ -84,9 +84,9 @@ test("more busy streams than lanes, on more threads than cores, each touch every
   expect(await Promise.all(results)).toEqual(sizes.map(() => [10]));
 });
 
-test("a stream gets its turn while as many others as there are lanes never run dry", async () => {
+test("a stream gets its turn while as many others as there are rings never run dry", async () => {
   const device = await open();
-  const busy = Array.from({ length: LANES }, () => occupy(device.createStream(), 20));
+  const busy = Array.from({ length: RINGS }, () => occupy(device.createStream(), 20));
   const extendAll = () => {
     for (const { extend } of busy) extend();
   };

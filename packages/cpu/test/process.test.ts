@@ -107,3 +107,61 @@ test("closed devices give their memory back", async () => {
     console.log(process.resourceUsage().maxRSS / 1024);`;
   expect(Number(await runProgram(body))).toBeLessThan(500);
 });
+
+test("a closed device's memory is collected while the device, a tensor and an event are still referenced", async () => {
+  const body = `
+    import { setTimeout as sleep } from "node:timers/promises";
+    const device = await openDevice();
+    const [memory, tensor, event] = [new WeakRef(device.native), start(device), device.stream.record()];
+    tensor.buffer.native;
+    (await tensor.map("read")).unmap();
+    const buffer = new WeakRef(memory.deref().buffer);
+    tensor.dispose();
+    event.dispose();
+    await device.close();
+    for (let tries = 0; tries < 5; tries++) await sleep(10).then(() => gc());
+    console.log(memory.deref() === undefined, buffer.deref() === undefined, [device, tensor, event].length);`;
+  expect(await runProgram(body, ["--expose-gc"])).toBe("true true 3");
+});
+
+test("where the host refuses a large shared memory, the device opens with what it can get", async () => {
+  const body = `
+    WebAssembly.Memory = class RefusingDouble extends WebAssembly.Memory {
+      constructor(limits) {
+        if (limits.maximum > 2 ** 12) throw new RangeError("Out of memory");
+        super(limits);
+      }
+    };
+    const device = await openDevice();
+    const { maxBufferBytes } = device.info.limits;
+    device.allocate(maxBufferBytes).dispose();
+    console.log(maxBufferBytes / 2 ** 20, await run(device));`;
+  expect(await runProgram(body)).toBe("252 3");
+});
+
+test.each([
+  ["3,000 loads", "float32", "for (let k = 0; k < 3000; k++) value.set(value.get().add(x.at(i.mul(3).add(k))));"],
+  ["5,000 branches", "float32", "const v = x.at(i); for (let k = 0; k < 5000; k++) when(v.gt(k), () => value.set(v));"],
+  [
+    "49,000 remainders",
+    "int64",
+    "let v = x.at(i); const d = v.add(1); for (let k = 0; k < 49000; k++) v = v.rem(d); value.set(v);",
+  ],
+])("a kernel of %s compiles between turns of the event loop, in under 500 MB", async (_, dtype, statements) => {
+  const body = `
+    import { input, variable, when } from "@halyard/core/kernel";
+    const long = kernel({ x: input("${dtype}"), y: output("${dtype}") }, ({ x, y }, [i]) => {
+      const value = variable("${dtype}", 0);
+      ${statements}
+      y.set(i, value.get());
+    });
+    const device = await openDevice();
+    const [x, y] = [Tensor.from([3], { device, dtype: "${dtype}" }), Tensor.zeros([1], { device, dtype: "${dtype}" })];
+    let turns = 0;
+    const count = () => ++turns && setImmediate(count).unref();
+    count();
+    device.stream.launch(long, [1], { x, y });
+    console.log(Number((await y.read())[0]), turns > 15, process.resourceUsage().maxRSS < 500 * 1024);
+    await device.close();`;
+  expect(await runProgram(body)).toBe("3 true true");
+});

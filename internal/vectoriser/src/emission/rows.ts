@@ -4,13 +4,14 @@
 import type { ExtendedStatement } from "@halyard/core/plugin";
 import { findAssumptions } from "../analysis/assumptions.ts";
 import { findDivergence } from "../analysis/divergence.ts";
-import type { Code, FunctionBody } from "../ir/code.ts";
-import type { Node, Scope } from "../ir/graph.ts";
+import type { Code, FunctionBody, ModuleBuilder, PhasedBody } from "../ir/code.ts";
+import type { Node, NodeType, Scope } from "../ir/graph.ts";
 import { sum } from "../ir/scalars.ts";
 import { fromScalar, type Lanes, laneNumbers, splat } from "../lanes/lanes.ts";
 import { fromLinear } from "../lanes/linear.ts";
 import { times } from "../lists.ts";
 import type { ArgumentReader } from "../machine.ts";
+import { finish, type Phases } from "../phases.ts";
 import type { StepShape, Traversal } from "../work/traversal.ts";
 import { Speculation } from "./speculation.ts";
 import { StatementEmitter } from "./statements.ts";
@@ -19,30 +20,40 @@ import { walkInStripes, walkStraight } from "./walks.ts";
 /** From the first parameter of `run` to the launch's arguments. */
 export type ReadArguments = (code: Code, argumentsAddress: Node) => ArgumentReader;
 
+/** Each by its index in the module. */
 export interface RowFunctions {
   /** One for each of the traversal's steps, or none. */
-  readonly interiors: readonly (StepShape & { readonly body: FunctionBody })[];
-  readonly edge: FunctionBody;
+  readonly interiors: readonly (StepShape & { readonly index: number })[];
+  readonly edge: number;
 }
 
-interface Kernel {
+export interface Kernel {
   readonly block: readonly ExtendedStatement[];
   readonly readArguments: ReadArguments;
   readonly traversal: Traversal;
 }
 
-export function rowFunctions(block: Kernel["block"], readArguments: ReadArguments, traversal: Traversal): RowFunctions {
-  const kernel = { block, readArguments, traversal };
-  const { steps, workgroupSize, isCompact } = traversal;
+/** `addressType` is that of the first parameter. */
+export function* defineRowFunctions(
+  module: ModuleBuilder,
+  kernel: Kernel,
+  addressType: NodeType,
+): Phases<RowFunctions> {
+  const { steps, workgroupSize, isCompact } = kernel.traversal;
+  const parameters = [addressType, ...times(5, () => "i32" as const)];
   if (workgroupSize === undefined) {
-    const interiors = isCompact ? [] : steps.map((step) => ({ ...step, body: interiorFunction(kernel, step) }));
-    return { interiors, edge: edgeFunction(kernel) };
+    const interior = (step: StepShape) => ({
+      ...step,
+      index: module.define(parameters, interiorFunction(kernel, step)),
+    });
+    return {
+      interiors: isCompact ? [] : steps.map(interior),
+      edge: yield* module.defineInPhases(parameters, edgeFunction(kernel)),
+    };
   }
+  const taking = (count: number) => module.define(parameters, workgroupFunction(kernel, workgroupSize, count));
   const together = steps.filter(({ columns }) => columns > 1);
-  return {
-    interiors: together.map((step) => ({ ...step, body: workgroupFunction(kernel, workgroupSize, step.columns) })),
-    edge: workgroupFunction(kernel, workgroupSize, 1),
-  };
+  return { interiors: together.map((step) => ({ ...step, index: taking(step.columns) })), edge: taking(1) };
 }
 
 /** A vector's index along each axis of the grid. `columns` is the first lane's column, and the step to the next lane's. */
@@ -80,8 +91,8 @@ function interiorFunction({ block, readArguments, traversal }: Kernel, shape: St
         );
         return new StatementEmitter({ code, launch, divergence, positions, speculation });
       });
-      for (const emitter of emitters) emitter.emit(assumptions.positional, undefined);
-      for (const emitter of emitters) emitter.emit(block, undefined);
+      for (const emitter of emitters) finish(emitter.emit(assumptions.positional, undefined));
+      for (const emitter of emitters) finish(emitter.emit(block, undefined));
     }
 
     const stretch = { firstColumn, endColumn, stepColumns: columns };
@@ -92,18 +103,19 @@ function interiorFunction({ block, readArguments, traversal }: Kernel, shape: St
 }
 
 /** Takes any columns of one row, a vector at a time under a mask, and assumes nothing. */
-function edgeFunction({ block, readArguments, traversal }: Kernel): FunctionBody {
+function edgeFunction({ block, readArguments, traversal }: Kernel): PhasedBody {
   const divergence = findDivergence(block, [traversal.columnAxis]);
-  return (code, argumentsAddress, _thread, plane, row, firstColumn, endColumn) => {
+  return function* (code, argumentsAddress, _thread, plane, row, firstColumn, endColumn) {
+    yield;
     const launch = readArguments(code, argumentsAddress);
     const next = code.variable(firstColumn);
-    code.loop((exit) => {
+    yield* code.loopInPhases(function* (exit) {
       const column = code.get(next);
       const left = code.op("i32.sub", endColumn, column);
       code.exitIf(exit, code.op("i32.le_s", left, 0));
       const mask = code.op("i32v.gt_s", splat(code, left), laneNumbers(code));
       const positions = [positionOf(code, traversal, plane, row, [column, 1])];
-      new StatementEmitter({ code, launch, divergence, positions }).emit(block, [mask]);
+      yield* new StatementEmitter({ code, launch, divergence, positions }).emit(block, [mask]);
       code.set(next, sum(code, column, code.lanes));
     });
     return undefined;
@@ -121,7 +133,7 @@ function workgroupFunction({ block, readArguments, traversal }: Kernel, size: nu
         positionOf(code, traversal, plane, row, [sum(code, column, Math.floor(group / vectors)), 0]),
       );
       const workgroup = { size, thread };
-      new StatementEmitter({ code, launch, divergence, positions, workgroup }).emit(block, undefined);
+      finish(new StatementEmitter({ code, launch, divergence, positions, workgroup }).emit(block, undefined));
     });
   };
 }

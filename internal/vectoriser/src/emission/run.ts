@@ -29,13 +29,13 @@ export function runFunction(
         code.call(edge, argumentsAddress, thread, plane, firstRow, firstColumn, endColumn);
         return;
       }
-      const { rows, columns, body } = at(interiors, level);
+      const { rows, columns, index } = at(interiors, level);
       countUp(code, firstColumn, endColumn, (column) => {
         const [from, to] = [code.variable(column), code.variable(endColumn)];
         const isTall = code.op("i32.eq", minus(endRow, firstRow), rows);
         const isWide = code.op("i32.ge_u", minus(endColumn, column), columns);
         code.when(code.op("i32.and", isTall, isWide), () => {
-          code.set(from, code.call(body, argumentsAddress, thread, plane, firstRow, column, endColumn));
+          code.set(from, code.call(index, argumentsAddress, thread, plane, firstRow, column, endColumn));
           code.set(to, lesser(code, sum(code, code.get(from), columns), endColumn));
         });
         const leftOver: Range = [code.get(from), code.get(to)];

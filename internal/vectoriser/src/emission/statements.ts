@@ -10,6 +10,7 @@ import { sum } from "../ir/scalars.ts";
 import { blend, fromScalar, fromVectors, intersect, type Lanes, splat32, union, vectorOf } from "../lanes/lanes.ts";
 import { lacking, operate } from "../lanes/operations.ts";
 import { at } from "../lists.ts";
+import type { Phases } from "../phases.ts";
 import { type Masks, type Step, Values } from "./values.ts";
 
 interface Loop {
@@ -21,12 +22,16 @@ interface Loop {
 /** A side of a varying `when` that takes less than this, for each point, is cheaper than a branch around it. */
 const MIN_SKIPPED_NANOSECONDS = 0.9;
 
+/** So many take a few milliseconds to emit. */
+const STATEMENTS_PER_PHASE = 1000;
+
 export class StatementEmitter {
   readonly #step: Step;
   readonly #code: Code;
   readonly #values: Values;
   /** A local for each vector of each group. A uniform variable has only the first group's. */
   readonly #variables = new Map<IrVariable, Local[][]>();
+  #emitted = 0;
 
   constructor(step: Step) {
     this.#step = step;
@@ -35,11 +40,12 @@ export class StatementEmitter {
   }
 
   /** `loop` is the innermost one around the statements. */
-  emit(statements: readonly ExtendedStatement[], entering: Masks, loop?: Loop): void {
+  *emit(statements: readonly ExtendedStatement[], entering: Masks, loop?: Loop): Phases {
     const values = this.#values;
     const { speculation } = this.#step;
     let masks = entering;
     for (const statement of statements) {
+      if (++this.#emitted % STATEMENTS_PER_PHASE === 0) yield;
       const branches = "body" in statement || statement.op === "breakIf";
       if (branches || "array" in statement) speculation?.check();
       if (branches) values.flush();
@@ -78,11 +84,11 @@ export class StatementEmitter {
           this.#set(statement, masks);
           break;
         case "when":
-          this.#when(statement, masks, loop);
+          yield* this.#when(statement, masks, loop);
           if (flatten([statement]).some(({ op }) => op === "breakIf")) masks = this.#stillRunning(masks, loop);
           break;
         case "loop":
-          this.#loop(statement, masks);
+          yield* this.#loop(statement, masks);
           break;
         case "breakIf":
           this.#breakIf(statement, masks, loop as Loop);
@@ -147,7 +153,7 @@ export class StatementEmitter {
     }
   }
 
-  #when(statement: Statement<"when">, masks: Masks, loop: Loop | undefined): void {
+  *#when(statement: Statement<"when">, masks: Masks, loop: Loop | undefined): Phases {
     const code = this.#code;
     const {
       body,
@@ -155,7 +161,7 @@ export class StatementEmitter {
       operands: [condition],
     } = statement;
     if (!this.#varies(statement)) {
-      code.when(
+      yield* code.whenInPhases(
         this.#scalarOf(condition),
         () => this.emit(body, masks, loop),
         () => this.emit(otherwise, masks, loop),
@@ -170,12 +176,11 @@ export class StatementEmitter {
     ] as const) {
       const taking = this.#where(masks, holds);
       const emitSide = () => this.emit(side, taking, loop);
-      if (isCheap(side)) emitSide();
-      else code.when(this.#anyOf(taking), emitSide);
+      yield* isCheap(side) ? emitSide() : code.whenInPhases(this.#anyOf(taking), emitSide);
     }
   }
 
-  #loop(statement: Statement<"loop">, masks: Masks): void {
+  *#loop(statement: Statement<"loop">, masks: Masks): Phases {
     const code = this.#code;
     const values = this.#values;
     const {
@@ -191,7 +196,7 @@ export class StatementEmitter {
     const counter = code.variable(this.#varies(start) ? code.i32(0) : this.#scalarOf(start));
     const anyEntering = masks && this.#anyOf(masks);
 
-    code.loop((exit) => {
+    const emitRound = function* (this: StatementEmitter, exit: Scope): Phases {
       const count = fromScalar(code, "int32", code.get(counter));
       values.define(index, (group) =>
         this.#varies(start) ? operate(code, { op: "add", type: "int32" }, [at(values.of(start), group), count]) : count,
@@ -208,9 +213,10 @@ export class StatementEmitter {
         // A bound that was loaded for no one may be anything.
         if (anyEntering) code.exitUnless(exit, anyEntering);
       }
-      this.emit(body, active, { exit, running });
+      yield* this.emit(body, active, { exit, running });
       code.set(counter, sum(code, count.scalar as Node, 1));
-    });
+    };
+    yield* code.loopInPhases(emitRound.bind(this));
   }
 
   #breakIf({ operands: [condition] }: Statement<"breakIf">, masks: Masks, loop: Loop): void {

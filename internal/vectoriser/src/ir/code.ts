@@ -3,6 +3,7 @@
 
 import { at, times } from "../lists.ts";
 import type { Machine } from "../machine.ts";
+import { finish, type Phases, withoutPause } from "../phases.ts";
 import type { Local, Node, NodeType, Scope, VectorFunction } from "./graph.ts";
 import { type Opcode, resultOf, type StructuralOpcode } from "./opcodes.ts";
 
@@ -11,6 +12,12 @@ export type Operand = Node | number;
 
 /** Builds a function's body from its parameters, and gives its result if it has one. */
 export type FunctionBody<Own extends string = never> = (code: Code<Own>, ...parameters: Node[]) => Node | undefined;
+
+/** As `FunctionBody`, for a body that may take long to build. */
+export type PhasedBody<Own extends string = never> = (
+  code: Code<Own>,
+  ...parameters: Node[]
+) => Phases<Node | undefined>;
 
 /** The functions of one module. A function comes after those that it calls. */
 export class ModuleBuilder<Own extends string = never> {
@@ -27,10 +34,21 @@ export class ModuleBuilder<Own extends string = never> {
   define(parameters: readonly NodeType[], body: FunctionBody<Own>, key: unknown = body): number {
     let index = this.#indices.get(key);
     if (index === undefined) {
-      index = this.functions.push(new Code(this).build(parameters, body)) - 1;
+      const code = new Code(this);
+      index = this.#add(code, parameters, body(code, ...code.begin(parameters)));
       this.#indices.set(key, index);
     }
     return index;
+  }
+
+  /** Builds a new function, and gives its index. */
+  *defineInPhases(parameters: readonly NodeType[], body: PhasedBody<Own>): Phases<number> {
+    const code = new Code(this);
+    return this.#add(code, parameters, yield* body(code, ...code.begin(parameters)));
+  }
+
+  #add(code: Code<Own>, parameters: readonly NodeType[], result: Node | undefined): number {
+    return this.functions.push(code.end(parameters, result)) - 1;
   }
 
   resultOf(opcode: Opcode | Own): NodeType | undefined {
@@ -68,8 +86,12 @@ export class Code<Own extends string = never> {
     this.lanes = module.machine.lanes;
   }
 
-  build(parameters: readonly NodeType[], body: FunctionBody<Own>): VectorFunction {
-    const result = body(this, ...parameters.map((type) => this.get(this.#local(type))));
+  /** Gives the parameters' values. */
+  begin(parameters: readonly NodeType[]): Node[] {
+    return parameters.map((type) => this.get(this.#local(type)));
+  }
+
+  end(parameters: readonly NodeType[], result: Node | undefined): VectorFunction {
     if (result) this.#add("effect", structural("return"), [result]);
     return {
       parameters,
@@ -126,9 +148,9 @@ export class Code<Own extends string = never> {
     return this.#add("effect", this.#instruction(opcode, immediates), operands);
   }
 
-  /** Calls a function that has effects. */
-  call(body: FunctionBody<Own>, ...operands: Node[]): Node {
-    return this.#add("effect", this.#callOf("call", body, operands), operands);
+  /** Calls the module's function of that index, which has effects. */
+  call(index: number, ...operands: Node[]): Node {
+    return this.#add("effect", structural("call", at(this.#module.functions, index).results[0], [index]), operands);
   }
 
   /** Calls a pure function. */
@@ -172,16 +194,25 @@ export class Code<Own extends string = never> {
 
   /** Runs `body` again and again, until it branches to `exit`. */
   loop(body: (exit: Scope) => void): void {
-    this.#nest("block", [], (exit) =>
-      this.#nest("loop", [], (again) => {
-        body(exit);
-        this.#add("effect", structural("branch"), [], { target: again });
+    finish(this.loopInPhases((exit) => withoutPause(() => body(exit))));
+  }
+
+  *loopInPhases(body: (exit: Scope) => Phases): Phases {
+    const repeat = (again: Scope) => this.#add("effect", structural("branch"), [], { target: again });
+    yield* this.#nest("block", [], (exit) =>
+      this.#nest("loop", [], function* (again) {
+        yield* body(exit);
+        repeat(again);
       }),
     );
   }
 
-  when(condition: Node, ...bodies: [yes: () => void, no?: () => void]): void {
-    this.#nest("if", [condition], ...bodies.filter((body) => body !== undefined));
+  when(condition: Node, ...bodies: [yes: () => void] | [yes: () => void, no: () => void]): void {
+    finish(this.#nest("if", [condition], ...bodies.map((body) => () => withoutPause(body))));
+  }
+
+  whenInPhases(condition: Node, ...bodies: [yes: () => Phases] | [yes: () => Phases, no: () => Phases]): Phases {
+    return this.#nest("if", [condition], ...bodies);
   }
 
   exitIf(target: Scope, condition: Node): void {
@@ -207,18 +238,19 @@ export class Code<Own extends string = never> {
   }
 
   /** The node joins its scope last, so that whatever leaves its bodies comes before it. */
-  #nest(opcode: "block" | "loop" | "if", operands: Node[], ...builders: ((scope: Scope) => void)[]): void {
+  *#nest(opcode: "block" | "loop" | "if", operands: Node[], ...builders: ((scope: Scope) => Phases)[]): Phases {
     const loopDepth = this.#innermost.loopDepth + (opcode === "loop" ? 1 : 0);
-    const bodies = builders.map((build) => {
+    const bodies: Scope[] = [];
+    for (const build of builders) {
       const scope: Scope = { nodes: [], loopDepth, open: true };
       this.#scopes.push(scope);
       this.#held.clear();
-      build(scope);
+      yield* build(scope);
       this.#held.clear();
       this.#scopes.pop();
       scope.open = false;
-      return scope;
-    });
+      bodies.push(scope);
+    }
     this.#add("effect", structural(opcode), operands, { bodies });
   }
 

@@ -4,6 +4,9 @@ import { at } from "../lists.ts";
 import type { Code, Operand } from "./code.ts";
 import type { Node } from "./graph.ts";
 
+/** An index is a sum of a few terms. Longer sums are left whole, so that splitting one takes little time. */
+const MAX_SPLIT_LEVELS = 4;
+
 /** A node as `root + offset`. */
 export function splitOffset(code: Code, node: Node): { root: Node; offset: number } {
   if (node.constant !== undefined) return { root: code.i32(0), offset: node.constant };
@@ -13,12 +16,14 @@ export function splitOffset(code: Code, node: Node): { root: Node; offset: numbe
 
 /** A node as a sum of a part that its innermost loop does not change, and the rest. */
 export function splitByLoop(code: Code, node: Node): [outer: Node, inner: Node] {
-  const { root, offset } = splitOffset(code, node);
-  if (root.opcode === "i32.add") {
-    const [outer, inner] = root.operands.toSorted((a, b) => a.scope.loopDepth - b.scope.loopDepth) as [Node, Node];
-    if (outer.scope.loopDepth < inner.scope.loopDepth) return [outer, sum(code, inner, offset)];
+  const { loopDepth } = node.scope;
+  function split(part: Node, levels: number): [outer: Node, inner: Node] {
+    if (part.constant === undefined && part.scope.loopDepth < loopDepth) return [part, code.i32(0)];
+    if (part.opcode !== "i32.add" || levels === 0) return [code.i32(0), part];
+    const [left, right] = [split(at(part.operands, 0), levels - 1), split(at(part.operands, 1), levels - 1)];
+    return [sum(code, left[0], right[0]), sum(code, left[1], right[1])];
   }
-  return [code.i32(0), node];
+  return split(node, MAX_SPLIT_LEVELS);
 }
 
 /** `to - from`, where that is a constant. */
@@ -41,7 +46,10 @@ export function product(code: Code, left: Operand, right: Operand): Node {
   if (b.constant === undefined) return a.constant === undefined ? code.op("i32.mul", a, b) : product(code, b, a);
   if (b.constant === 0) return b;
   const { root, offset } = splitOffset(code, a);
-  const scaled = root.constant === 0 || b.constant === 1 ? root : code.op("i32.mul", root, b);
+  const inner = root.opcode === "i32.mul" ? at(root.operands, 1).constant : undefined;
+  const [factor, constant] =
+    inner === undefined ? [root, b.constant] : [at(root.operands, 0), Math.imul(inner, b.constant)];
+  const scaled = root.constant === 0 || constant === 1 ? factor : code.op("i32.mul", factor, constant);
   return sum(code, scaled, Math.imul(offset, b.constant));
 }
 

@@ -8,34 +8,38 @@ export function splitLn2({ wide }: Floats): [number, number] {
   return wide ? [0.6931471803691238, 1.9082149292705877e-10] : [0.693359375, Math.LN2 - 0.693359375];
 }
 
-/** 2^n, for a whole n in the normal range that `biased` holds as `n + rounder + exponentBias`. */
+/** 2^n, for a whole n in the normal range, from a value whose low bits are `n + exponentBias`. */
 function powerOfTwo(floats: Floats, biased: Node): Node {
   return floats.shiftLeft(biased, floats.fractionBits);
 }
 
-/** [even, odd], with odd / even = tanh h for |h| up to ln 2 / 4: the two halves of a reverse Bessel polynomial. */
-function tanhFraction({ mul, polynomial }: Floats, h: Node, degree: number): [Real, Node] {
+/**
+ * [even, odd], with odd / even = tanh(scale × x) where that argument is at most ln 2 / 4 in size: the two halves of a
+ * reverse Bessel polynomial.
+ */
+function tanhFraction({ mul, polynomial }: Floats, x: Node, degree: number, scale = 1): [Real, Node] {
   const coefficient = (k: number) =>
-    factorial(2 * degree - k) / (factorial(k) * factorial(degree - k) * 2 ** (degree - k));
-  const half = (first: number) => polynomial(mul(h, h), ((degree - first) >> 1) + 1, (k) => coefficient(2 * k + first));
-  return [half(0), mul(h, half(1))];
+    factorial(2 * degree - k) / (factorial(k) * factorial(degree - k) * (2 * scale) ** (degree - k));
+  const half = (first: number) => polynomial(mul(x, x), ((degree - first) >> 1) + 1, (k) => coefficient(2 * k + first));
+  return [half(0), mul(x, half(1))];
 }
 
-/** e^(x + tail), where `tail` is far smaller than 1. */
+/** e^(x + tail), where `tail` is far smaller than 1. With x = r + n ln 2, that is e^r 2^n. */
 export function exp(floats: Floats, x: Node, degree = floats.wide ? 6 : 3, tail?: Node): Node {
-  const { add, sub, mul, div, min, max, round, rounder, exponentBias } = floats;
+  const { add, sub, mul, div, min, max, subBits, shiftRight, rounder, exponentBias } = floats;
   const [ln2High, ln2Low] = splitLn2(floats);
   const limit = floats.wide ? 750 : 110;
   const clamped = min(max(x, -limit), limit);
-  const n = round(mul(clamped, Math.LOG2E));
+  // The low bits of this sum are n + 1, plus the bias of two exponents.
+  const offset = rounder + 2 * exponentBias + 1;
+  const biased = add(mul(clamped, Math.LOG2E), offset);
+  const n = sub(biased, offset);
   const r = sub(sub(clamped, mul(n, ln2High)), tail ? sub(mul(n, ln2Low), tail) : mul(n, ln2Low));
-  const [even, odd] = tanhFraction(floats, mul(r, 0.5), degree);
+  const [even, odd] = tanhFraction(floats, r, degree, 0.5);
   const halfOfPower = add(div(odd, sub(even, odd)), 0.5);
   // 2^(n + 1) comes as two factors, so that the last product overflows or turns subnormal just as e^x does.
-  const offset = rounder + exponentBias;
-  const first = add(mul(n, 0.5), offset);
-  const second = add(sub(n, sub(first, offset)), offset + 1);
-  return mul(mul(halfOfPower, powerOfTwo(floats, first)), powerOfTwo(floats, second));
+  const first = shiftRight(biased, 1);
+  return mul(mul(halfOfPower, powerOfTwo(floats, first)), powerOfTwo(floats, subBits(biased, first)));
 }
 
 /** With |x| = h + n ln 2 / 2, this is the addition formula for tanh, which loses nothing near 0. */

@@ -13,7 +13,7 @@ export interface ProgramOptions {
   readonly failures: boolean;
 }
 
-interface Lane {
+interface Issuer {
   stream: Stream;
   readonly name: string;
   /** Checks that the latest read which this stream ran, or waited for, has arrived. */
@@ -34,7 +34,7 @@ function isPlanned(error: unknown): boolean {
 export class RandomProgram implements Disposable {
   readonly #options: ProgramOptions;
   readonly #random: Random;
-  readonly #lanes: Lane[];
+  readonly #issuers: Issuer[];
   readonly #buffers: ModelledBuffer[] = [];
   readonly #holds: (() => void)[] = [];
   readonly #checks: Promise<void>[] = [];
@@ -46,36 +46,36 @@ export class RandomProgram implements Disposable {
     const { devices, streams, random } = options;
     this.#options = options;
     this.#random = random;
-    this.#lanes = Array.from({ length: streams }, (_, index) => {
+    this.#issuers = Array.from({ length: streams }, (_, index) => {
       const device = devices[index % devices.length] as Device;
       return { stream: index < devices.length ? device.stream : device.createStream(), name: `stream ${index}` };
     });
-    for (const lane of this.#lanes.slice(0, devices.length)) {
-      for (let count = 0; count < BUFFERS_PER_DEVICE; count++) this.#allocate(lane);
+    for (const issuer of this.#issuers.slice(0, devices.length)) {
+      for (let count = 0; count < BUFFERS_PER_DEVICE; count++) this.#allocate(issuer);
     }
   }
 
   /** Throws at the first difference from the model. It may be called again, to go on. */
   async run(commands: number): Promise<void> {
-    const weights: [number, (lane: Lane) => void | Promise<void>][] = [
-      [12, (lane) => this.#write(lane, this.#anyRange(lane))],
-      [10, (lane) => this.#fill(lane)],
-      [24, (lane) => this.#copy(lane)],
-      [12, (lane) => this.#launch(lane)],
-      [14, (lane) => this.#read(lane, this.#anyRange(lane))],
-      [3, (lane) => this.#transpose(lane)],
-      [8, (lane) => this.#reallocate(lane)],
-      [4, (lane) => this.#waitForAnother(lane)],
-      [4, (lane) => this.#enqueue(lane)],
+    const weights: [number, (issuer: Issuer) => void | Promise<void>][] = [
+      [12, (issuer) => this.#write(issuer, this.#anyRange(issuer))],
+      [10, (issuer) => this.#fill(issuer)],
+      [24, (issuer) => this.#copy(issuer)],
+      [12, (issuer) => this.#launch(issuer)],
+      [14, (issuer) => this.#read(issuer, this.#anyRange(issuer))],
+      [3, (issuer) => this.#transpose(issuer)],
+      [8, (issuer) => this.#reallocate(issuer)],
+      [4, (issuer) => this.#waitForAnother(issuer)],
+      [4, (issuer) => this.#enqueue(issuer)],
       [3, () => this.#random.shuffled(this.#holds)[0]?.()],
-      [1, (lane) => this.#replaceStream(lane)],
-      [1, (lane) => this.#map(lane)],
-      [2, (lane) => this.#pause(lane)],
-      [this.#options.failures ? 2 : 0, (lane) => this.#fail(lane)],
+      [1, (issuer) => this.#replaceStream(issuer)],
+      [1, (issuer) => this.#map(issuer)],
+      [2, (issuer) => this.#pause(issuer)],
+      [this.#options.failures ? 2 : 0, (issuer) => this.#fail(issuer)],
     ];
     const actions = weights.flatMap(([weight, action]) => Array<typeof action>(weight).fill(action));
     for (let count = 1; count <= commands; count++) {
-      const waiting = this.#random.pick(actions)(this.#random.pick(this.#lanes));
+      const waiting = this.#random.pick(actions)(this.#random.pick(this.#issuers));
       if (waiting !== undefined) await waiting;
       if (count % COMMANDS_PER_ROUND === 0 || count === commands) await this.#checkEverything();
     }
@@ -84,15 +84,15 @@ export class RandomProgram implements Disposable {
   [Symbol.dispose](): void {
     this.#releaseHolds();
     for (const { buffer } of this.#buffers) buffer.dispose();
-    for (const { stream } of this.#lanes.slice(this.#options.devices.length)) stream.dispose();
+    for (const { stream } of this.#issuers.slice(this.#options.devices.length)) stream.dispose();
   }
 
-  #note(lane: Lane, command: string): void {
+  #note(issuer: Issuer, command: string): void {
     if (this.#log.length >= 2 * LOG_LENGTH) this.#log = this.#log.slice(LOG_LENGTH);
-    this.#log.push(`${++this.#issued}. ${lane.name}: ${command}`);
+    this.#log.push(`${++this.#issued}. ${issuer.name}: ${command}`);
   }
 
-  #localBuffer({ stream }: Lane): ModelledBuffer {
+  #localBuffer({ stream }: Issuer): ModelledBuffer {
     return this.#random.pick(this.#buffers.filter(({ buffer }) => buffer.device === stream.device));
   }
 
@@ -101,92 +101,92 @@ export class RandomProgram implements Disposable {
     return this.#random.chance(0.35) ? most : this.#random.integer(0, this.#random.pick([9, most]));
   }
 
-  #anyRange(lane: Lane): Range {
-    const owner = this.#localBuffer(lane);
+  #anyRange(issuer: Issuer): Range {
+    const owner = this.#localBuffer(issuer);
     return owner.place(this.#random, this.#length(owner.buffer.byteLength));
   }
 
-  #allocate(lane: Lane): void {
-    const { stream } = lane;
+  #allocate(issuer: Issuer): void {
+    const { stream } = issuer;
     const options = this.#random.chance(0.5) ? { stream } : {};
     const buffer = stream.device.allocate(this.#random.pick(BUFFER_SIZES), options);
     const modelled = new ModelledBuffer(buffer, `buffer${this.#issued}`);
     this.#buffers.push(modelled);
-    this.#write(lane, modelled.range());
+    this.#write(issuer, modelled.range());
   }
 
-  #reallocate(lane: Lane): void {
-    const old = this.#localBuffer(lane);
-    this.#note(lane, `dispose ${old.range().name}`);
+  #reallocate(issuer: Issuer): void {
+    const old = this.#localBuffer(issuer);
+    this.#note(issuer, `dispose ${old.range().name}`);
     this.#buffers.splice(this.#buffers.indexOf(old), 1);
     old.buffer.dispose();
-    if (this.#random.chance(0.03)) lane.stream.device.trim();
-    this.#allocate(lane);
+    if (this.#random.chance(0.03)) issuer.stream.device.trim();
+    this.#allocate(issuer);
   }
 
-  #write(lane: Lane, range: Range): void {
-    this.#note(lane, `write ${range.name}`);
+  #write(issuer: Issuer, range: Range): void {
+    this.#note(issuer, `write ${range.name}`);
     const data = this.#random.bytes(range.bytes.length);
-    lane.stream.write(range.view, data);
+    issuer.stream.write(range.view, data);
     assign(range, data);
     data.fill(0);
   }
 
-  #fill(lane: Lane): void {
-    const range = this.#anyRange(lane);
+  #fill(issuer: Issuer): void {
+    const range = this.#anyRange(issuer);
     const data = new Uint8Array(range.bytes.length);
     const pattern = this.#random.bytes(this.#random.pick([1, 2, 4, 8].filter((size) => data.length % size === 0)));
-    this.#note(lane, `fill ${range.name} with ${pattern}`);
-    lane.stream.fill(range.view, pattern);
+    this.#note(issuer, `fill ${range.name} with ${pattern}`);
+    issuer.stream.fill(range.view, pattern);
     fillWithPattern(data, pattern);
     assign(range, data);
   }
 
   /** Two ranges of one length: one on the stream's device, and one anywhere. */
-  #pair(lane: Lane, byteLength?: number): [Range, Range] {
-    const owners = this.#random.shuffled([this.#localBuffer(lane), this.#random.pick(this.#buffers)]);
+  #pair(issuer: Issuer, byteLength?: number): [Range, Range] {
+    const owners = this.#random.shuffled([this.#localBuffer(issuer), this.#random.pick(this.#buffers)]);
     const length = byteLength ?? this.#length(Math.min(...owners.map(({ buffer }) => buffer.byteLength)));
     return owners.map((owner) => owner.place(this.#random, length)) as [Range, Range];
   }
 
-  #copy(lane: Lane): void {
-    const [source, destination] = this.#pair(lane);
-    this.#note(lane, `copy ${source.name} to ${destination.name}`);
-    lane.stream.copy(source.view, destination.view);
+  #copy(issuer: Issuer): void {
+    const [source, destination] = this.#pair(issuer);
+    this.#note(issuer, `copy ${source.name} to ${destination.name}`);
+    issuer.stream.copy(source.view, destination.view);
     assign(destination, source.bytes, source);
   }
 
-  #transpose(lane: Lane): void {
-    const [source, destination] = this.#pair(lane, 16);
-    this.#note(lane, `transpose ${source.name} to ${destination.name}`);
+  #transpose(issuer: Issuer): void {
+    const [source, destination] = this.#pair(issuer, 16);
+    this.#note(issuer, `transpose ${source.name} to ${destination.name}`);
     const matrix = ({ view }: Range) => Tensor.fromBuffer(view, { dtype: "uint8", shape: [4, 4] });
-    matrix(destination).copyFrom(matrix(source).permute([1, 0]), { stream: lane.stream });
+    matrix(destination).copyFrom(matrix(source).permute([1, 0]), { stream: issuer.stream });
     const transposed = source.bytes.map((_, index) => source.bytes[4 * (index % 4) + (index >> 2)] as number);
     assign(destination, transposed, source);
   }
 
-  #launch(lane: Lane): void {
-    if (lane.stream.device.info.kernelDTypes.length === 0) return;
-    const [first, second] = [this.#localBuffer(lane), this.#localBuffer(lane)];
+  #launch(issuer: Issuer): void {
+    if (issuer.stream.device.info.kernelDTypes.length === 0) return;
+    const [first, second] = [this.#localBuffer(issuer), this.#localBuffer(issuer)];
     const points = this.#length(Math.min(first.buffer.byteLength, second.buffer.byteLength, 1024) >> 2);
     const x = first.place(this.#random, 4 * points, 4);
     const y = first === second ? x : second.place(this.#random, 4 * points, 4);
     const a = this.#random.uint32();
-    this.#note(lane, `launch ${y.name} = itself * ${a} + ${x.name}`);
-    lane.stream.launch(multiplyAdd, [points], { a, x: x.view, y: y.view });
+    this.#note(issuer, `launch ${y.name} = itself * ${a} + ${x.name}`);
+    issuer.stream.launch(multiplyAdd, [points], { a, x: x.view, y: y.view });
     assign(y, multiplyAddModel(a, x.bytes, y.bytes), x, y);
   }
 
-  #fail(lane: Lane): void {
-    const range = this.#anyRange(lane);
-    this.#note(lane, `fail to write ${range.name}`);
-    failToWrite(lane.stream, range.view);
+  #fail(issuer: Issuer): void {
+    const range = this.#anyRange(issuer);
+    this.#note(issuer, `fail to write ${range.name}`);
+    failToWrite(issuer.stream, range.view);
     range.bytes.fill(LOST);
     range.owner.suspect = true;
   }
 
-  #read(lane: Lane, range: Range): void {
-    this.#note(lane, `read ${range.name}`);
+  #read(issuer: Issuer, range: Range): void {
+    this.#note(issuer, `read ${range.name}`);
     const [expected, { suspect }, log] = [range.bytes.slice(), range.owner, this.#log.slice(-LOG_LENGTH)];
     const into = new Uint8Array(expected.length);
     const expectArrival = () => {
@@ -202,42 +202,42 @@ export class RandomProgram implements Disposable {
     const onRejected = (error: unknown) => {
       if (!suspect || !isPlanned(error)) this.#errors.push(error);
     };
-    this.#checks.push(lane.stream.read(range.view, into).then(expectArrival, onRejected));
-    if (!suspect) lane.expectArrival = expectArrival;
+    this.#checks.push(issuer.stream.read(range.view, into).then(expectArrival, onRejected));
+    if (!suspect) issuer.expectArrival = expectArrival;
   }
 
-  #waitForAnother(lane: Lane): void {
-    const other = this.#random.pick(this.#lanes);
-    this.#note(lane, `wait for ${other.name}`);
+  #waitForAnother(issuer: Issuer): void {
+    const other = this.#random.pick(this.#issuers);
+    this.#note(issuer, `wait for ${other.name}`);
     using event = other.stream.record({ timing: this.#random.chance(0.2) });
-    lane.stream.waitFor(event);
-    lane.expectArrival = other.expectArrival;
+    issuer.stream.waitFor(event);
+    issuer.expectArrival = other.expectArrival;
   }
 
-  #enqueue(lane: Lane): void {
+  #enqueue(issuer: Issuer): void {
     const holds = this.#random.chance(0.6);
-    this.#note(lane, holds ? "hold" : "host task");
+    this.#note(issuer, holds ? "hold" : "host task");
     const released = holds ? new Promise<void>((release) => this.#holds.push(release)) : undefined;
-    const { expectArrival } = lane;
-    lane.stream.enqueue(() => {
+    const { expectArrival } = issuer;
+    issuer.stream.enqueue(() => {
       expectArrival?.();
       return released;
     });
   }
 
-  #replaceStream(lane: Lane): void {
-    const { device } = lane.stream;
-    if (lane.stream === device.stream) return;
-    this.#note(lane, "dispose, and create anew");
-    lane.stream.dispose();
-    lane.stream = device.createStream();
-    lane.expectArrival = undefined;
+  #replaceStream(issuer: Issuer): void {
+    const { device } = issuer.stream;
+    if (issuer.stream === device.stream) return;
+    this.#note(issuer, "dispose, and create anew");
+    issuer.stream.dispose();
+    issuer.stream = device.createStream();
+    issuer.expectArrival = undefined;
   }
 
-  async #map(lane: Lane): Promise<void> {
-    const range = this.#anyRange(lane);
+  async #map(issuer: Issuer): Promise<void> {
+    const range = this.#anyRange(issuer);
     const mode = range.owner.suspect ? "write" : this.#random.pick(["read", "write", "read-write"] as const);
-    this.#note(lane, `map ${range.name} for ${mode}`);
+    this.#note(issuer, `map ${range.name} for ${mode}`);
     const pending = range.view.map(mode);
     this.#releaseHolds();
     using mapping = await pending;
@@ -248,13 +248,13 @@ export class RandomProgram implements Disposable {
   }
 
   /** Lets the devices get on, so that commands meet streams in every state. */
-  async #pause(lane: Lane): Promise<void> {
+  async #pause(issuer: Issuer): Promise<void> {
     if (this.#random.chance(0.7)) return this.#random.chance(0.3) ? sleep(0) : undefined;
-    this.#note(lane, "synchronize");
-    const done = this.#synchronize(lane.stream);
+    this.#note(issuer, "synchronize");
+    const done = this.#synchronize(issuer.stream);
     this.#releaseHolds();
     await done;
-    lane.expectArrival?.();
+    issuer.expectArrival?.();
   }
 
   async #synchronize(owner: Stream | Device): Promise<void> {
@@ -267,8 +267,8 @@ export class RandomProgram implements Disposable {
 
   async #checkEverything(): Promise<void> {
     for (const owner of this.#buffers) {
-      const lanes = this.#lanes.filter(({ stream }) => stream.device === owner.buffer.device);
-      this.#read(this.#random.pick(lanes), owner.range());
+      const issuers = this.#issuers.filter(({ stream }) => stream.device === owner.buffer.device);
+      this.#read(this.#random.pick(issuers), owner.range());
     }
     this.#releaseHolds();
     await Promise.all([...this.#checks.splice(0), ...this.#options.devices.map((device) => this.#synchronize(device))]);

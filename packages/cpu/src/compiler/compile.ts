@@ -5,7 +5,7 @@
 //   wasm/        the instructions and the binary format
 
 import type { ExtendedProgram, KernelFeatures } from "@halyard/core/plugin";
-import { ModuleBuilder, planKernel, type VectorPlan } from "@halyard/vectoriser";
+import { finish, ModuleBuilder, type Phases, planKernel, type VectorPlan } from "@halyard/vectoriser";
 import { ArgumentLayout, MAX_SCALARS } from "./arguments.ts";
 import { WASM_MACHINE } from "./machine.ts";
 import { writeMemory } from "./memory/access.ts";
@@ -27,16 +27,6 @@ export function kernelFeatures(threads: number): KernelFeatures {
   };
 }
 
-/** A compilation that can be paused between its phases, as that of a very large kernel must be. */
-export type Phases<T> = Generator<void, T>;
-
-export function finish<T>(phases: Phases<T>): T {
-  for (;;) {
-    const { done, value } = phases.next();
-    if (done) return value;
-  }
-}
-
 /** Compiles a program that has no images. `shared` says whether the memory that it will import is. */
 export function* compileKernel(program: ExtendedProgram, options: { shared: boolean }): Phases<WasmKernel> {
   return yield* compilePlan(planKernel(program, WASM_MACHINE), new ArgumentLayout(program), options.shared);
@@ -44,20 +34,17 @@ export function* compileKernel(program: ExtendedProgram, options: { shared: bool
 
 function* compilePlan(plan: VectorPlan, layout: ArgumentLayout, shared: boolean): Phases<WasmKernel> {
   const { alternative } = plan;
-  const run = plan.run((code, argumentsAddress) => layout.reader(code, argumentsAddress));
-  yield;
   const module = new ModuleBuilder(WASM_MACHINE);
-  module.define(["i32", "i32", "i32", "i32"], run);
   yield;
-  return kernelOf(
-    encodeModule(module.functions, shared),
-    plan,
-    layout,
-    alternative && {
-      suits: alternative.suits,
-      compile: () => finish(compilePlan(alternative.plan(), layout, shared)),
-    },
-  );
+  yield* plan.define(module, "i32", (code, argumentsAddress) => layout.reader(code, argumentsAddress));
+  yield;
+  const bytes = encodeModule(module.functions, shared);
+  yield;
+  const other = alternative && {
+    suits: alternative.suits,
+    compile: () => finish(compilePlan(alternative.plan(), layout, shared)),
+  };
+  return kernelOf(bytes, plan, layout, other);
 }
 
 function kernelOf(

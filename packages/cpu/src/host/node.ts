@@ -1,4 +1,4 @@
-import { availableParallelism } from "node:os";
+import { countCores } from "./cores.ts";
 import type { Host } from "./host.ts";
 import workerScript from "./node-worker.ts?script";
 
@@ -7,7 +7,7 @@ const { setImmediate } = globalThis;
 
 /** Node, and runtimes that have its modules. */
 export const nodeHost: Host = {
-  cores: availableParallelism,
+  cores: countCores,
   canShareMemory: () => true,
   lendsThread: true,
 

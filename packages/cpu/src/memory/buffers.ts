@@ -53,6 +53,7 @@ export class HeapBuffer implements CpuBuffer {
 
   free(): void {
     this.#memory.free(this.#span);
+    this.#native = undefined;
   }
 }
 

@@ -3,7 +3,9 @@ import { HalyardError } from "@halyard/core";
 import { compileBulkOperation } from "../compiler/compile.ts";
 import { MAX_PAGES } from "../compiler/wasm-kernel.ts";
 import type { Host } from "../host/host.ts";
+import type { Run } from "../routines/code.ts";
 import { type BulkModules, type BulkOperations, bulkOperations } from "./bulk.ts";
+import { reportGarbage } from "./garbage.ts";
 import { HEAP_BYTES, HEAP_START, OVERREAD_BYTES, PAGE_BYTES, RELAY, RELAY_BYTES } from "./layout.ts";
 import { MemoryView } from "./memory-view.ts";
 
@@ -14,30 +16,52 @@ const SHORT_COPY_BYTES = 256;
 /** On shared memory, `set` moves whole words only between arrays that are equally far from a word's start. */
 const WORD_BYTES = 8;
 
-function createMemory(shared: boolean): WebAssembly.Memory {
-  try {
-    return new WebAssembly.Memory({ initial: HEAP_START / PAGE_BYTES, maximum: MAX_PAGES, shared });
-  } catch (cause) {
-    const message = "a cpu device reserves about 10 GiB of address space; close others, or raise `ulimit -v`";
-    throw new HalyardError("OUT_OF_MEMORY", message, { cause });
+/** 64 MiB. */
+const FEWEST_PAGES = 2 ** 10;
+
+/** The most pages that the host allows, halving from 4 GiB. iOS refuses a shared memory whose maximum it cannot commit. */
+function createMemory(shared: boolean): { wasm: WebAssembly.Memory; maxPages: number } {
+  for (let maxPages = MAX_PAGES; ; maxPages /= 2) {
+    try {
+      return {
+        wasm: new WebAssembly.Memory({ initial: HEAP_START / PAGE_BYTES, maximum: maxPages, shared }),
+        maxPages,
+      };
+    } catch (cause) {
+      if (maxPages > FEWEST_PAGES) continue;
+      const message = "a cpu device reserves about 10 GiB of address space; close others, or raise `ulimit -v`";
+      throw new HalyardError("OUT_OF_MEMORY", message, { cause });
+    }
   }
+}
+
+function closed(): never {
+  throw new HalyardError("DISPOSED", "the cpu device is closed");
 }
 
 /** A device's memory, as the thread that opened the device has it: it alone allocates, grows and talks to the host. */
 export class DeviceMemory extends MemoryView {
   readonly shared: boolean;
+  /** What allocations can have in all. */
+  readonly heapBytes: number;
   readonly bulkModules: BulkModules;
+  /** The routines that are ready to run on this thread. Each holds an instance, and so the memory. */
+  readonly runners = new Set<{ run: Run }>();
   /** Called after the memory has grown. */
   onGrowth: (() => void) | undefined;
   readonly #heap = new RangeAllocator(CACHE_LINE_BYTES);
-  readonly #bulk: BulkOperations;
+  readonly #maxPages: number;
+  #bulk: BulkOperations;
   readonly #copyBytes: Host["copyBytes"];
 
   constructor(host: Host) {
     const shared = host.canShareMemory();
-    super(createMemory(shared));
+    const { wasm, maxPages } = createMemory(shared);
+    super(wasm);
     this.shared = shared;
-    this.#heap.free({ start: HEAP_START, end: HEAP_START + HEAP_BYTES });
+    this.heapBytes = HEAP_BYTES - (MAX_PAGES - maxPages) * PAGE_BYTES;
+    this.#maxPages = maxPages;
+    this.#heap.free({ start: HEAP_START, end: HEAP_START + this.heapBytes });
     this.bulkModules = {
       copy: new WebAssembly.Module(compileBulkOperation("memory.copy", { shared })),
       fill: new WebAssembly.Module(compileBulkOperation("memory.fill", { shared })),
@@ -52,7 +76,7 @@ export class DeviceMemory extends MemoryView {
     if (span === undefined) {
       throw new HalyardError(
         "OUT_OF_MEMORY",
-        `${byteLength} bytes on a multiple of ${alignment} do not fit: a cpu device has ${HEAP_BYTES} bytes, ` +
+        `${byteLength} bytes on a multiple of ${alignment} do not fit: a cpu device has ${this.heapBytes} bytes, ` +
           `and its longest free range has ${this.#heap.largestHoleBytes}`,
       );
     }
@@ -72,6 +96,16 @@ export class DeviceMemory extends MemoryView {
 
   free(span: Span): void {
     this.#heap.free(span);
+  }
+
+  /** Lets go of the memory, so that it can be collected while a closed device or its tensors are still referenced. */
+  release(): void {
+    reportGarbage(this.wasm);
+    for (const runner of this.runners) runner.run = closed;
+    this.#bulk = { copy: closed, fill: closed };
+    this.wasm = undefined as never;
+    this.buffer = new ArrayBuffer(0);
+    this.data = new DataView(this.buffer);
   }
 
   /** Copies between arrays of one length, each inside this memory or not. */
@@ -108,7 +142,7 @@ export class DeviceMemory extends MemoryView {
     const missing = Math.ceil(end / PAGE_BYTES) - pages;
     if (missing <= 0) return;
     // Growth interrupts every worker, and pages cost nothing until they are touched, so it takes a quarter more.
-    this.grow(Math.min(Math.max(missing, pages >> 2), MAX_PAGES - pages));
+    this.grow(Math.min(Math.max(missing, pages >> 2), this.#maxPages - pages));
     this.onGrowth?.();
   }
 }

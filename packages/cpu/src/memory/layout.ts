@@ -15,13 +15,13 @@ export const RELAY = MAX_ARGUMENT_BYTES;
 export const RELAY_BYTES = 2 ** 15;
 
 /** How many streams can have jobs with the workers at one time: one for each bit of a word. */
-export const LANES = 32;
-/** A lane's arguments start inside its ring, and the last may run on past the ring's end. */
+export const RINGS = 32;
+/** The room for the arguments of a ring's jobs. Each job's start inside it, and the last may run on past its end. */
 export const RING_BYTES = 2 ** 16;
 
-/** Where a lane's ring of arguments starts. */
-export function ringAddress(lane: number): number {
-  return PAGE_BYTES + lane * (RING_BYTES + MAX_ARGUMENT_BYTES);
+/** Where the arguments of a ring's jobs start. */
+export function ringAddress(ring: number): number {
+  return PAGE_BYTES + ring * (RING_BYTES + MAX_ARGUMENT_BYTES);
 }
 
 /** Kernels may read this far past either end of an array. */

@@ -1,6 +1,6 @@
 /** One thread's way into a device's memory. */
 export class MemoryView {
-  readonly wasm: WebAssembly.Memory;
+  wasm: WebAssembly.Memory;
   buffer: ArrayBufferLike;
   data: DataView;
 

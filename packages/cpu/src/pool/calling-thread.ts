@@ -1,18 +1,18 @@
 import { type Host, SLICE_MILLISECONDS } from "../host/host.ts";
-import { CALLING_THREAD_INDEX, type Run } from "../routines/code.ts";
+import { CALLING_THREAD_INDEX } from "../routines/code.ts";
 import type { Routine } from "../routines/routine.ts";
-import type { Board, Claimant } from "./board.ts";
 import { now } from "./clock.ts";
-import type { Crew } from "./crew.ts";
 import { CHUNK_MILLISECONDS, Executor, SPIN_MILLISECONDS } from "./executor.ts";
 import type { FromWorker } from "./messages.ts";
+import type { ThreadGroup } from "./thread-group.ts";
+import type { Claimant, WorkQueue } from "./work-queue.ts";
 
 /** Ends a wait even where a test's fake timers stopped the clock before this package loaded. */
 const MAX_SPINS = 10_000;
 
 interface CallingThreadOptions extends Claimant {
   readonly host: Host;
-  readonly board: Board;
+  readonly workQueue: WorkQueue;
 }
 
 interface SliceListener {
@@ -21,39 +21,39 @@ interface SliceListener {
   onSlice?(busyMilliseconds: number): void;
 }
 
-/** The calling thread as a crew, or as one of a crew: it works in slices, between turns of the event loop. */
-export class CallingThread implements Crew {
+/** The calling thread as a thread group, or as one of a thread group: it works in slices, between turns of the event loop. */
+export class CallingThread implements ThreadGroup {
   /** Whether no worker is up. */
   isAlone = true;
   readonly #host: Host;
-  readonly #board: Board;
+  readonly #workQueue: WorkQueue;
   readonly #listener: SliceListener;
   readonly #executor: Executor;
-  readonly #runners = new Map<number, Run>();
+  readonly #routines = new Map<number, Routine>();
   #busyMilliseconds = 0;
   #working = false;
   #scheduled = false;
 
-  constructor({ host, board, threads, keepsBrief }: CallingThreadOptions, listener: SliceListener) {
+  constructor({ host, workQueue, threads, keepsBrief }: CallingThreadOptions, listener: SliceListener) {
     this.#host = host;
-    this.#board = board;
+    this.#workQueue = workQueue;
     this.#listener = listener;
-    this.#executor = new Executor(board, {
+    this.#executor = new Executor(workQueue, {
       threads,
       threadIndex: CALLING_THREAD_INDEX,
       keepsBrief,
       isCurrent: () => true,
-      runnerOf: (id) => this.#runners.get(id) as Run,
+      runnerOf: (id) => (this.#routines.get(id) as Routine).run,
       report: (message) => listener.onMessage(message),
     });
   }
 
-  add(id: number, { run }: Routine): void {
-    this.#runners.set(id, run);
+  add(id: number, routine: Routine): void {
+    this.#routines.set(id, routine);
   }
 
   remove(id: number): void {
-    this.#runners.delete(id);
+    this.#routines.delete(id);
   }
 
   /** Takes work until `rest`, or until the workers have all that is left. A message from one then says when to go on. */
@@ -83,7 +83,7 @@ export class CallingThread implements Crew {
     this.#busyMilliseconds += now() - start;
     if (found && this.#working) this.work();
     // This thread may have opened a job that it meant to take itself, and the program may now keep it for any time.
-    if (found && this.#board.busyLanes !== 0) this.#board.wake(1);
+    if (found && this.#workQueue.busyRings !== 0) this.#workQueue.wake(1);
     this.#listener.onSlice?.(this.#busyMilliseconds);
   }
 
@@ -92,11 +92,11 @@ export class CallingThread implements Crew {
     const deadline = now() + SPIN_MILLISECONDS;
     for (let spins = 0; spins < MAX_SPINS && now() < deadline; spins++) {
       if (this.#executor.step()) return true;
-      if (!this.#board.isProgressPosted) continue;
+      if (!this.#workQueue.isProgressPosted) continue;
       this.#listener.onMessage({ kind: "progress" });
       return true;
     }
-    this.#board.watchForWork();
+    this.#workQueue.watchForWork();
     return this.#executor.step();
   }
 }

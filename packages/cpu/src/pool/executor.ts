@@ -1,8 +1,8 @@
-import { LANES } from "../memory/layout.ts";
+import { RINGS } from "../memory/layout.ts";
 import type { Run } from "../routines/code.ts";
-import type { Board, Claim, Claimant } from "./board.ts";
 import { now } from "./clock.ts";
 import type { FromWorker } from "./messages.ts";
+import type { Claim, Claimant, WorkQueue } from "./work-queue.ts";
 
 /** Chunks grow until they take about this long: claims then cost nothing, and other streams still get their turns. */
 export const CHUNK_MILLISECONDS = 0.25;
@@ -20,53 +20,53 @@ export interface ExecutorThread extends Claimant {
   report(message: FromWorker): void;
 }
 
-/** Takes chunks of work from a board, one from each lane in turn, and runs them on this thread. */
+/** Takes chunks of work from a work queue, one from each ring in turn, and runs them on this thread. */
 export class Executor {
-  readonly #board: Board;
+  readonly #workQueue: WorkQueue;
   readonly #thread: ExecutorThread;
   readonly #claim: Claim = { routine: 0, argumentsAddress: 0, firstUnit: 0, units: 0 };
-  /** For each lane, the job that this thread last worked on, and how many of its units to take next. */
-  readonly #ticketLimits = new Int32Array(LANES);
-  readonly #wantedUnits = new Float64Array(LANES).fill(1);
-  #lastLane = 0;
+  /** For each ring, the job that this thread last worked on, and how many of its units to take next. */
+  readonly #ticketLimits = new Int32Array(RINGS);
+  readonly #wantedUnits = new Float64Array(RINGS).fill(1);
+  #lastRing = 0;
 
-  constructor(board: Board, thread: ExecutorThread) {
-    this.#board = board;
+  constructor(workQueue: WorkQueue, thread: ExecutorThread) {
+    this.#workQueue = workQueue;
     this.#thread = thread;
   }
 
   /** Runs one chunk; false if there was none to take. */
   step(): boolean {
-    const board = this.#board;
-    for (let untried = board.busyLanes; untried !== 0; ) {
-      // The next lane below the last one served, or else the highest.
-      const lane = 31 - Math.clz32(untried & ~(-1 << this.#lastLane) || untried);
-      untried &= ~(1 << lane);
-      const limit = board.ticketLimit(lane);
+    const workQueue = this.#workQueue;
+    for (let untried = workQueue.busyRings; untried !== 0; ) {
+      // The next ring below the last one served, or else the highest.
+      const ring = 31 - Math.clz32(untried & ~(-1 << this.#lastRing) || untried);
+      untried &= ~(1 << ring);
+      const limit = workQueue.ticketLimit(ring);
       // Asked after the limit was read, since a routine is posted before its first job.
       if (!this.#thread.isCurrent()) return false;
-      const wanted = limit === this.#ticketLimits[lane] ? (this.#wantedUnits[lane] as number) : 1;
-      if (!board.claim(lane, limit, wanted, this.#thread, this.#claim)) continue;
-      this.#lastLane = lane;
-      this.#ticketLimits[lane] = limit;
-      this.#run(lane, this.#claim);
+      const wanted = limit === this.#ticketLimits[ring] ? (this.#wantedUnits[ring] as number) : 1;
+      if (!workQueue.claim(ring, limit, wanted, this.#thread, this.#claim)) continue;
+      this.#lastRing = ring;
+      this.#ticketLimits[ring] = limit;
+      this.#run(ring, this.#claim);
       return true;
     }
     return false;
   }
 
-  #run(lane: number, { routine, argumentsAddress, firstUnit, units }: Claim): void {
+  #run(ring: number, { routine, argumentsAddress, firstUnit, units }: Claim): void {
     const start = now();
     try {
       this.#thread.runnerOf(routine)(argumentsAddress, firstUnit, firstUnit + units, this.#thread.threadIndex);
     } catch (error) {
-      this.#wantedUnits[lane] = Infinity;
-      this.#thread.report({ kind: "failure", lane, units, error });
+      this.#wantedUnits[ring] = Infinity;
+      this.#thread.report({ kind: "failure", ring, units, error });
       return;
     }
     const end = now();
-    this.#wantedUnits[lane] = Math.ceil(units * Math.min(CHUNK_MILLISECONDS / (end - start), MAX_CHUNK_GROWTH));
-    if (this.#board.complete(lane, units, end) && !this.#board.swapProgressPosted(true)) {
+    this.#wantedUnits[ring] = Math.ceil(units * Math.min(CHUNK_MILLISECONDS / (end - start), MAX_CHUNK_GROWTH));
+    if (this.#workQueue.complete(ring, units, end) && !this.#workQueue.swapProgressPosted(true)) {
       this.#thread.report({ kind: "progress" });
     }
   }

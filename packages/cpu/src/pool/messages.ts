@@ -2,12 +2,12 @@
 
 import type { RoutineCode } from "../routines/code.ts";
 
-/** From a pool to a worker. Each has the board's count of posts at the time. */
+/** From a pool to a worker. Each has the work queue's count of posts at the time. */
 export type ToWorker = { readonly posts: number } & (
   | {
       readonly kind: "start";
       readonly memory: WebAssembly.Memory;
-      readonly board: ArrayBufferLike;
+      readonly workQueue: ArrayBufferLike;
       readonly threads: number;
       readonly threadIndex: number;
       /** Whether it works only while the calling thread cannot. */
@@ -22,7 +22,7 @@ export type ToWorker = { readonly posts: number } & (
 export type FromWorker =
   /** It has started, and takes work. */
   | { readonly kind: "ready" }
-  /** A watched job has finished, a lane has run dry, or there is work again for the calling thread. */
+  /** A watched job has finished, a ring has run dry, or there is work again for the calling thread. */
   | { readonly kind: "progress" }
-  /** Units of a lane's current job threw. The pool marks them done, so the job cannot end before its error is known. */
-  | { readonly kind: "failure"; readonly lane: number; readonly units: number; readonly error: unknown };
+  /** Units of a ring's current job threw. The pool marks them done, so the job cannot end before its error is known. */
+  | { readonly kind: "failure"; readonly ring: number; readonly units: number; readonly error: unknown };

@@ -1,41 +1,44 @@
 import { HalyardError } from "@halyard/core";
 import { type Host, SLICE_MILLISECONDS, type ThreadListener } from "../host/host.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
-import { INLINE_ARGUMENTS, LANES } from "../memory/layout.ts";
+import { INLINE_ARGUMENTS, RINGS } from "../memory/layout.ts";
 import { CALLING_THREAD_INDEX } from "../routines/code.ts";
 import type { Routine } from "../routines/routine.ts";
-import { BOARD_BYTES, Board } from "./board.ts";
 import { CallingThread } from "./calling-thread.ts";
 import { now } from "./clock.ts";
-import type { Crew } from "./crew.ts";
 import type { Job } from "./job.ts";
-import { Lane } from "./lane.ts";
+import { JobRing, LEAST_CHAINED_CHUNK_NANOSECONDS } from "./job-ring.ts";
 import type { FromWorker } from "./messages.ts";
-import { WorkerCrew } from "./worker-crew.ts";
+import type { ThreadGroup } from "./thread-group.ts";
+import { WORK_QUEUE_BYTES, WorkQueue } from "./work-queue.ts";
+import { WorkerGroup } from "./worker-group.ts";
 
 // Costs are bounds, and most jobs take a few times less.
 /** A job below this cost takes about as long to hand over as to run. */
 const TRIVIAL_NANOSECONDS = 4e3;
 /** A job below this cost is done before a worker could have woken and answered. */
 const SMALL_NANOSECONDS = 200e3;
+/** Small jobs that have taken this long in one turn are a chain, which is worth waking the other threads for. */
+const CHAIN_MILLISECONDS = 0.1;
 
 /** A stream, as a pool sees it. */
 export interface PoolClient {
-  /** Its lane has moved on, or one has come free. */
+  /** Its ring has moved on, or one has come free. */
   advance(): void;
 }
 
-/** Runs a device's jobs: small ones at once, and the rest through lanes, on its crew. */
+/** Runs a device's jobs: small ones at once, and the rest through rings, on its thread group. */
 export class Pool implements ThreadListener {
   /** How many threads may be in a routine at once: the workers, and the calling thread, which runs small jobs. */
   readonly concurrency: number;
+  readonly #hasSeveralThreads: boolean;
   readonly #host: Host;
   readonly #memory: DeviceMemory;
-  readonly #board: Board;
-  readonly #crew: Crew;
+  readonly #workQueue: WorkQueue;
+  readonly #group: ThreadGroup;
   readonly #onLost: (error: HalyardError) => void;
-  readonly #lanes: Lane[] = [];
-  readonly #clients = new Map<Lane, PoolClient>();
+  readonly #rings: JobRing[] = [];
+  readonly #clients = new Map<JobRing, PoolClient>();
   readonly #waiting = new Set<PoolClient>();
   readonly #routineIds = new Map<Routine, number>();
   #lastRoutineId = 0;
@@ -44,16 +47,19 @@ export class Pool implements ThreadListener {
   #stopped: Promise<void> | undefined;
 
   constructor(host: Host, memory: DeviceMemory, threads: number, onLost: (error: HalyardError) => void) {
-    const board = new Board(memory.shared ? new SharedArrayBuffer(BOARD_BYTES) : new ArrayBuffer(BOARD_BYTES));
+    const workQueue = new WorkQueue(
+      memory.shared ? new SharedArrayBuffer(WORK_QUEUE_BYTES) : new ArrayBuffer(WORK_QUEUE_BYTES),
+    );
     this.concurrency = memory.shared ? threads + 1 : 1;
+    this.#hasSeveralThreads = memory.shared && threads > 1;
     this.#host = host;
     this.#memory = memory;
-    this.#board = board;
+    this.#workQueue = workQueue;
     this.#onLost = onLost;
-    this.#crew = memory.shared
-      ? new WorkerCrew({ host, board, memory: memory.wasm, threads }, this)
-      : new CallingThread({ host, board, threads: 1, keepsBrief: false }, this);
-    memory.onGrowth = () => board.countGrowth();
+    this.#group = memory.shared
+      ? new WorkerGroup({ host, workQueue, memory, threads }, this)
+      : new CallingThread({ host, workQueue, threads: 1, keepsBrief: false }, this);
+    memory.onGrowth = () => workQueue.countGrowth();
   }
 
   /** True once the device is closed or lost. */
@@ -61,8 +67,8 @@ export class Pool implements ThreadListener {
     return this.#stopped !== undefined;
   }
 
-  /** Whether a stream is waiting for a lane. */
-  get isShortOfLanes(): boolean {
+  /** Whether a stream is waiting for a ring. */
+  get isShortOfRings(): boolean {
     return this.#waiting.size > 0;
   }
 
@@ -75,76 +81,78 @@ export class Pool implements ThreadListener {
     }
     if (cost > SMALL_NANOSECONDS) return false;
     const spent = this.#turnMilliseconds ?? this.#startTurn();
-    if (spent > SLICE_MILLISECONDS) return false;
+    const canBeShared = this.#hasSeveralThreads && cost >= 2 * LEAST_CHAINED_CHUNK_NANOSECONDS;
+    if (spent > (canBeShared ? CHAIN_MILLISECONDS : SLICE_MILLISECONDS)) return false;
     const start = now();
     this.#runInline(job, units);
     this.#turnMilliseconds = spent + (now() - start);
     return true;
   }
 
-  /** An empty lane. Where all are taken, the client is advanced when one comes free. */
-  acquire(client: PoolClient): Lane | undefined {
-    const busy = this.#board.busyLanes;
-    if (this.#clients.size === LANES) {
+  /** An empty ring. Where all are taken, the client is advanced when one comes free. */
+  acquire(client: PoolClient): JobRing | undefined {
+    const busy = this.#workQueue.busyRings;
+    if (this.#clients.size === RINGS) {
       this.#waiting.add(client);
       return undefined;
     }
     // The lowest bit that is clear.
     const index = 31 - Math.clz32(~busy & (busy + 1));
-    const lane = this.#lanes[index] ?? new Lane(index, this.#board, this.#memory);
-    this.#lanes[index] = lane;
-    this.#clients.set(lane, client);
-    this.#board.busyLanes = busy | (1 << index);
-    return lane;
+    const ring = this.#rings[index] ?? new JobRing(index, this.#workQueue, this.#memory);
+    this.#rings[index] = ring;
+    this.#clients.set(ring, client);
+    this.#workQueue.busyRings = busy | (1 << index);
+    return ring;
   }
 
-  /** Takes back a lane that is empty. */
-  release(lane: Lane): void {
-    this.#clients.delete(lane);
-    this.#board.busyLanes &= ~(1 << lane.index);
+  /** Takes back a ring that is empty. */
+  release(ring: JobRing): void {
+    this.#clients.delete(ring);
+    this.#workQueue.busyRings &= ~(1 << ring.index);
     for (const client of this.#waiting) {
-      if (this.#clients.size === LANES) break;
+      if (this.#clients.size === RINGS) break;
       this.#waiting.delete(client);
       client.advance();
     }
-    if (this.#clients.size === 0) this.#crew.rest();
+    if (this.#clients.size === 0) this.#group.rest();
   }
 
-  /** Hands a job to the crew, through a lane that has room for it. */
-  post(lane: Lane, job: Job): void {
+  /** Hands a job to the thread group, through a ring that has room for it. */
+  post(ring: JobRing, job: Job): void {
     let id = this.#routineIds.get(job.routine);
     if (id === undefined) {
       id = ++this.#lastRoutineId;
       this.#routineIds.set(job.routine, id);
-      this.#crew.add(id, job.routine);
+      this.#group.add(id, job.routine);
     }
-    const { threads, interruptible } = lane.post(job, id);
-    this.#crew.work({ threads: threads + this.#clients.size - 1, interruptible });
+    const { threads, interruptible } = ring.post(job, id);
+    this.#group.work({ threads: threads + this.#clients.size - 1, interruptible });
   }
 
   /** Lets go of a routine that has no jobs. */
   forget(routine: Routine): void {
     const id = this.#routineIds.get(routine);
-    if (id !== undefined) this.#crew.remove(id);
+    if (id !== undefined) this.#group.remove(id);
     this.#routineIds.delete(routine);
+    this.#memory.runners.delete(routine);
   }
 
-  /** Ends the crew, whatever it is doing. */
+  /** Ends the thread group, whatever it is doing. */
   stop(): Promise<void> {
-    this.#stopped ??= this.#crew.stop();
+    this.#stopped ??= this.#group.stop();
     return this.#stopped;
   }
 
   onMessage(message: FromWorker): void {
     if (this.isStopped) return;
-    this.#board.swapProgressPosted(false);
+    this.#workQueue.swapProgressPosted(false);
     if (message.kind === "failure") {
-      const lane = this.#lanes[message.lane] as Lane;
-      lane.retire();
-      this.#fail(lane.oldest as Job, message.error);
+      const ring = this.#rings[message.ring] as JobRing;
+      ring.retire();
+      this.#fail(ring.oldest as Job, message.error);
       if (this.isStopped) return;
-      this.#board.complete(message.lane, message.units, now());
-      this.#board.wake(1);
+      this.#workQueue.complete(message.ring, message.units, now());
+      this.#workQueue.wake(1);
     }
     for (const client of [...this.#clients.values()]) client.advance();
   }

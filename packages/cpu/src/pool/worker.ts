@@ -2,9 +2,9 @@
 
 import { MemoryView } from "../memory/memory-view.ts";
 import { instantiate, type RoutineCode, type Run } from "../routines/code.ts";
-import { Board } from "./board.ts";
 import { Executor, type ExecutorThread, SPIN_MILLISECONDS } from "./executor.ts";
 import type { FromWorker, ToWorker } from "./messages.ts";
+import { WorkQueue } from "./work-queue.ts";
 
 type Post = (message: FromWorker) => void;
 
@@ -14,7 +14,7 @@ class PoolWorker implements ExecutorThread {
   readonly keepsBrief = false;
   readonly #isReserve: boolean;
   readonly #post: Post;
-  readonly #board: Board;
+  readonly #workQueue: WorkQueue;
   readonly #memory: MemoryView;
   readonly #executor: Executor;
   readonly #codes: Map<number, RoutineCode>;
@@ -22,14 +22,14 @@ class PoolWorker implements ExecutorThread {
   #posts = 0;
   #growths = 0;
 
-  constructor({ board, memory, threads, threadIndex, isReserve, codes }: ToWorker & { kind: "start" }, post: Post) {
+  constructor({ workQueue, memory, threads, threadIndex, isReserve, codes }: ToWorker & { kind: "start" }, post: Post) {
     this.threads = threads;
     this.threadIndex = threadIndex;
     this.#isReserve = isReserve;
     this.#post = post;
-    this.#board = new Board(board);
+    this.#workQueue = new WorkQueue(workQueue);
     this.#memory = new MemoryView(memory);
-    this.#executor = new Executor(this.#board, this);
+    this.#executor = new Executor(this.#workQueue, this);
     this.#codes = codes;
     post({ kind: "ready" });
   }
@@ -43,21 +43,21 @@ class PoolWorker implements ExecutorThread {
     }
     this.#posts = message.posts;
     for (;;) {
-      const { epoch } = this.#board;
-      const works = !this.#isReserve || this.#board.isReserveWanted;
+      const { epoch } = this.#workQueue;
+      const works = !this.#isReserve || this.#workQueue.isReserveWanted;
       if (works && this.#executor.step()) continue;
       if (!this.isCurrent()) return;
       if (works) this.#waitWhile(epoch);
-      else this.#board.sleepInReserve();
+      else this.#workQueue.sleepInReserve();
     }
   }
 
   isCurrent(): boolean {
-    return this.#board.posts === this.#posts;
+    return this.#workQueue.posts === this.#posts;
   }
 
   runnerOf(routine: number): Run {
-    const { growths } = this.#board;
+    const { growths } = this.#workQueue;
     if (growths !== this.#growths) this.#memory.grow(0);
     this.#growths = growths;
     let run = this.#runners.get(routine);
@@ -80,8 +80,8 @@ class PoolWorker implements ExecutorThread {
 
   #waitWhile(epoch: number): void {
     const deadline = performance.now() + SPIN_MILLISECONDS;
-    for (let spins = 1; this.#board.epoch === epoch; spins++) {
-      if (spins % 64 === 0 && performance.now() > deadline) this.#board.sleep(epoch);
+    for (let spins = 1; this.#workQueue.epoch === epoch; spins++) {
+      if (spins % 64 === 0 && performance.now() > deadline) this.#workQueue.sleep(epoch);
     }
   }
 }

@@ -2,7 +2,8 @@
 
 import { HalyardError } from "@halyard/core";
 import { type ExtendedProgram, forEachStatement, hostArrayType, type NativeProgram } from "@halyard/core/plugin";
-import { compileKernel, finish, type Phases } from "../compiler/compile.ts";
+import { finish, type Phases } from "@halyard/vectoriser";
+import { compileKernel } from "../compiler/compile.ts";
 import type { WasmKernel } from "../compiler/wasm-kernel.ts";
 import type { Host } from "../host/host.ts";
 import type { DeviceMemory } from "../memory/device-memory.ts";
@@ -22,7 +23,9 @@ function build<Code extends RoutineCode>(
     const message = `the arguments of ${name} take ${argumentBytes} bytes, but the limit is ${MAX_ARGUMENT_BYTES}`;
     throw new HalyardError("LIMIT_EXCEEDED", `${message}. Pass the scalars in an array`);
   }
-  return { name, code, argumentBytes, writeArguments, run: instantiate(code, memory) };
+  const routine = { name, code, argumentBytes, writeArguments, run: instantiate(code, memory) };
+  memory.runners.add(routine);
+  return routine;
 }
 
 /** The routine of copies, or of fills. */

@@ -9,7 +9,7 @@ export interface Routine<Code extends RoutineCode = RoutineCode>
   /** What a worker needs to run it. */
   readonly code: Code;
   /** Runs it on this thread. */
-  readonly run: Run;
+  run: Run;
 }
 
 /** The routines of one kernel. */

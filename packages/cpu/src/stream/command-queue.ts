@@ -2,7 +2,7 @@ import { type Host, SLICE_MILLISECONDS } from "../host/host.ts";
 import { now } from "../pool/clock.ts";
 import { Fifo } from "../pool/fifo.ts";
 import type { Job } from "../pool/job.ts";
-import type { Arrival, Lane } from "../pool/lane.ts";
+import type { Arrival, JobRing } from "../pool/job-ring.ts";
 import type { Pool, PoolClient } from "../pool/pool.ts";
 
 type Command =
@@ -18,7 +18,7 @@ export class CommandQueue implements PoolClient {
   readonly #host: Host;
   readonly #pool: Pool;
   readonly #backlog = new Fifo<Command>();
-  #lane: Lane | undefined;
+  #ring: JobRing | undefined;
   /** For a step, or for a turn of the event loop. */
   #paused = false;
   #advancing = false;
@@ -30,12 +30,12 @@ export class CommandQueue implements PoolClient {
 
   /** Whether every command is known to have finished. On a lost device, none is. */
   get idle(): boolean {
-    return this.#lane === undefined && !this.#paused && this.#backlog.length === 0 && !this.#pool.isStopped;
+    return this.#ring === undefined && !this.#paused && this.#backlog.length === 0 && !this.#pool.isStopped;
   }
 
-  /** As `idle`, after a look at the crew's progress. */
+  /** As `idle`, after a look at the thread group's progress. */
   poll(): boolean {
-    if (this.#lane !== undefined && this.#backlog.length === 0) this.advance();
+    if (this.#ring !== undefined && this.#backlog.length === 0) this.advance();
     return this.idle;
   }
 
@@ -52,18 +52,18 @@ export class CommandQueue implements PoolClient {
   advance(): void {
     if (this.#advancing || this.#pool.isStopped) return;
     this.#advancing = true;
-    this.#lane?.retire();
-    if (this.#pool.isShortOfLanes) this.#releaseEmptyLane();
+    this.#ring?.retire();
+    if (this.#pool.isShortOfRings) this.#releaseEmptyRing();
     this.#startCommands();
     this.#advancing = false;
-    this.#releaseEmptyLane();
+    this.#releaseEmptyRing();
   }
 
-  #releaseEmptyLane(): void {
-    const lane = this.#lane;
-    if (!lane?.isEmpty) return;
-    this.#lane = undefined;
-    this.#pool.release(lane);
+  #releaseEmptyRing(): void {
+    const ring = this.#ring;
+    if (!ring?.isEmpty) return;
+    this.#ring = undefined;
+    this.#pool.release(ring);
   }
 
   #startCommands(): void {
@@ -86,29 +86,29 @@ export class CommandQueue implements PoolClient {
       const job = command.late();
       return job === undefined || this.#startJob(job);
     }
-    const busyLane = this.#lane?.isEmpty ? undefined : this.#lane;
+    const busyRing = this.#ring?.isEmpty ? undefined : this.#ring;
     if ("arrival" in command) {
-      if (busyLane === undefined) command.arrival(now());
-      else busyLane.onArrival(command.arrival);
+      if (busyRing === undefined) command.arrival(now());
+      else busyRing.onArrival(command.arrival);
       return true;
     }
-    if (busyLane !== undefined) return false;
+    if (busyRing !== undefined) return false;
     const pending = command.step();
     if (pending !== undefined) this.#pauseFor(pending);
     return true;
   }
 
   #startJob(job: Job): boolean {
-    if ((this.#lane?.isEmpty ?? true) && this.#pool.runIfSmall(job)) return true;
-    this.#lane ??= this.#pool.acquire(this);
-    if (this.#lane === undefined) return false;
-    // A lane that is always refilled would never come free for the streams that wait.
-    if (this.#pool.isShortOfLanes && !this.#lane.isEmpty) return false;
-    if (!this.#lane.hasRoomFor(job)) {
-      this.#lane.watchForRoom();
+    if ((this.#ring?.isEmpty ?? true) && this.#pool.runIfSmall(job)) return true;
+    this.#ring ??= this.#pool.acquire(this);
+    if (this.#ring === undefined) return false;
+    // A ring that is always refilled would never come free for the streams that wait.
+    if (this.#pool.isShortOfRings && !this.#ring.isEmpty) return false;
+    if (!this.#ring.hasRoomFor(job)) {
+      this.#ring.watchForRoom();
       return false;
     }
-    this.#pool.post(this.#lane, job);
+    this.#pool.post(this.#ring, job);
     return true;
   }
 

@@ -1,7 +1,8 @@
 import { input, kernel, loop, output } from "@halyard/core/kernel";
 import { lowerLaunch } from "@halyard/core/plugin";
+import { finish } from "@halyard/vectoriser";
 import { expect, test } from "vitest";
-import { compileKernel, finish } from "../../src/compiler/compile.ts";
+import { compileKernel } from "../../src/compiler/compile.ts";
 import { expectAgreement, KERNEL_FEATURES, patterned, run } from "./harness.ts";
 
 const GRIDS = [

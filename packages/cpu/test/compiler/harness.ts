@@ -1,9 +1,9 @@
 // Runs compiled kernels with no device, beside the interpreter.
 
 import { interpret, lowerLaunch } from "@halyard/core/plugin";
+import { finish } from "@halyard/vectoriser";
 import { expect } from "vitest";
-
-import { compileKernel, finish, kernelFeatures } from "../../src/compiler/compile.ts";
+import { compileKernel, kernelFeatures } from "../../src/compiler/compile.ts";
 import { LOWEST_ADDRESS } from "../../src/compiler/wasm-kernel.ts";
 
 export const KERNEL_FEATURES = kernelFeatures(1);

@@ -3,7 +3,9 @@
 import { DTYPES, interpret, lowerLaunch } from "@halyard/core/plugin";
 import { expect, test } from "vitest";
 import { randomKernel } from "../../../conformance/src/cases/kernels/random/generate.ts";
-import { comparable, traceKernel } from "../../../conformance/src/cases/kernels/random/oracle.ts";
+import { comparable, interpretKernel, traceKernel } from "../../../conformance/src/cases/kernels/random/oracle.ts";
+import { randomRangeKernel } from "../../../conformance/src/cases/kernels/random/ranges.ts";
+import { equal } from "../../../conformance/src/harness/assert.ts";
 import { KERNEL_FEATURES, runCompiled } from "./harness.ts";
 
 /** Raise this for a longer search. */
@@ -28,3 +30,17 @@ test.each([1, 4, 16])(
     }
   },
 );
+
+test("random kernels with ranges agree with the interpreter, which knows no schedule", {
+  timeout: SEEDS * 2000,
+}, () => {
+  for (let seed = 0; seed < SEEDS; seed++) {
+    const [actual, expected] = [randomRangeKernel(seed), randomRangeKernel(seed)];
+    const kernel = traceKernel(actual);
+    const { program, launch } = lowerLaunch(kernel, actual.grid, actual.arrays, KERNEL_FEATURES);
+    runCompiled(program, launch);
+    interpretKernel(expected, kernel);
+    for (const name of ["steps", "counts", "digest"])
+      equal(actual.arrays[name].data, expected.arrays[name].data, `seed ${seed}: ${name}`);
+  }
+});

@@ -13,6 +13,13 @@ function detailOf(value: Node): unknown {
   return "count" in value ? value.count : "";
 }
 
+/** Equal for equal values, given numbers that are equal for equal operands, and for equal contents of what they read. */
+export function valueKey(value: Node, state: number | string, numberOf: (operand: Node) => number): string {
+  let key = `${value.op} ${value.type} ${detailOf(value)} ${state}`;
+  for (const operand of value.operands) key += ` ${numberOf(operand)}`;
+  return key;
+}
+
 /** Replaces a value by an equal one that is in scope. Two reads are equal where nothing can have written between. */
 export function eliminateCommonSubexpressions(body: IrBlock): IrBlock {
   const available = new Map<string, Node>();
@@ -31,6 +38,8 @@ export function eliminateCommonSubexpressions(body: IrBlock): IrBlock {
     return number;
   }
 
+  const numberOfValue = (value: Node) => numberOf(valueNumbers, value);
+
   function noteWrite(statement: Statement): void {
     if (changesState(statement)) stateNumbers.delete(stateOf(statement) as object);
     else if (statement.op === "barrier") stateNumbers.clear();
@@ -38,9 +47,7 @@ export function eliminateCommonSubexpressions(body: IrBlock): IrBlock {
 
   function keyOf(value: Node): string {
     const state = stateOf(value);
-    let key = `${value.op} ${value.type} ${detailOf(value)} ${state ? numberOf(stateNumbers, state) : ""}`;
-    for (const operand of value.operands) key += ` ${numberOf(valueNumbers, operand)}`;
-    return key;
+    return valueKey(value, state ? numberOf(stateNumbers, state) : "", numberOfValue);
   }
 
   function visit(block: IrBlock): IrBlock {

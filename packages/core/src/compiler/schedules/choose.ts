@@ -6,6 +6,7 @@ import { describeTiling, findTiling } from "./products/recognize.ts";
 import { tileForVectors } from "./products/vector-tiles.ts";
 import { tileForWorkgroups } from "./products/workgroup-tiles.ts";
 import { serialize } from "./ranges.ts";
+import { reuseTerms } from "./reuse.ts";
 import { chooseTeam, shareEachPoint } from "./shared-points.ts";
 import type { Appetite } from "./split.ts";
 import { chooseSpread, scatterCost } from "./spreading.ts";
@@ -100,6 +101,7 @@ export function chooseSchedule(draft: Draft, planner: Planner): Schedule {
     notes: [how, ...reasons],
     appetite: appetites.teams,
     efficiency: 1,
-    write: () => shareEachPoint(draft, ranges, team, planner),
+    write: () =>
+      shareEachPoint(...(vectors ? reuseTerms(draft, ranges, planner) : ([draft, ranges] as const)), team, planner),
   };
 }

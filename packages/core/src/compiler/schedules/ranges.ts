@@ -94,14 +94,14 @@ class RangeWriter {
       case "maximum":
       case "minimum": {
         const combine: Combine = ([a], [b]) => [(kind === "maximum" ? out.max : out.min)(a as Node, b as Node)];
-        return this.#fold([this.#extreme(kind === "maximum" ? 0 : 1)], combine);
+        return this.#reduce([this.#extreme(kind === "maximum" ? 0 : 1)], combine);
       }
       case "argMax":
       case "argMin":
         return this.#argExtreme(kind === "argMax" ? "gt" : "lt");
       case "reduce": {
         const identity = operands.slice(2).map((value) => this.#copier.of(value));
-        return this.#fold(identity, (a, b) => this.#copier.inline(second, [...a, ...b]));
+        return this.#reduce(identity, (a, b) => this.#copier.inline(second, [...a, ...b]));
       }
       default:
         return unreachable(kind);
@@ -123,16 +123,24 @@ class RangeWriter {
     return this.#out.constant(this.#type, extremesOf(this.#type)[which]);
   }
 
-  /** `next` takes in a step's terms, where it can do that more cheaply than `combine`, knowing that steps come in order. */
-  #fold(identity: readonly Node[], combine: Combine, next?: (totals: Node[], terms: Node[], index: Node) => Node[]) {
+  /** Gives this member's totals. `next` takes in the terms of one step, and its steps come in order. */
+  #fold(identity: readonly Node[], next: (totals: Node[], terms: Node[], round: Round) => readonly Node[]): Node[] {
     const totals = variables(this.#out, identity);
     this.#forEachRound(this.#bounds, (round) =>
       round.ifActive(() => {
         const terms = this.#termsAt(round);
-        totals.set(next?.(totals.get(), terms, round.index) ?? combine(totals.get(), terms));
+        totals.set(next(totals.get(), terms, round));
       }),
     );
-    return this.#team.reduce(this.#out, totals.get(), combine);
+    return totals.get();
+  }
+
+  #reduce(identity: readonly Node[], combine: Combine): readonly Node[] {
+    return this.#team.reduce(
+      this.#out,
+      this.#fold(identity, (totals, terms) => combine(totals, terms)),
+      combine,
+    );
   }
 
   /** The best starts as the worst that there is, at the first index. So that stands if no term is better. */
@@ -146,9 +154,14 @@ class RangeWriter {
       const winsTie = out.and(out.compare("eq", bValue, aValue), out.compare("lt", bIndex, aIndex));
       return choose(out.or(out.compare(beats, bValue, aValue), winsTie), a, b);
     };
-    const [value, index] = this.#fold([this.#extreme(beats === "gt" ? 0 : 1), start], combine, (best, [term], at) =>
-      choose(out.compare(beats, term as Node, best[0] as Node), best, [term as Node, at]),
+    // A member notes the first index of the round, which all have in common, and adds its own place at the end.
+    const place = this.#team.size === 1 ? out.int(0) : out.position("localIndex");
+    const [best, first] = this.#fold(
+      [this.#extreme(beats === "gt" ? 0 : 1), out.sub(start, place)],
+      (old, [term], round) =>
+        choose(out.compare(beats, term as Node, old[0] as Node), old, [term as Node, round.first]),
     ) as [Node, Node];
+    const [value, index] = this.#team.reduce(out, [best, out.add(first, place)], combine) as [Node, Node];
     return [value, out.select(out.compare("lt", start, end), index, -1)];
   }
 

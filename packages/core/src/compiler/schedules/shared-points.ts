@@ -16,6 +16,8 @@ import { workgroupTeam } from "./workgroup-team.ts";
 /** Independent vectors hide each other's latency. A CPU's team has this many, where every one gets a few rounds. */
 const VECTORS = 4;
 const ROUNDS = 4;
+/** Rows of this many steps lie on different pages, so a processor fetches ahead in several at once. Shorter ones confuse it. */
+const STREAM_STEPS = 1024;
 const WORKGROUP_SIZES = { small: 64, large: 256 };
 
 /** Whether the ranges load something that the next point loads too, as each row of a matrix does the vector. */
@@ -41,7 +43,10 @@ export function chooseTeam(draft: Draft, ranges: readonly Range[], planner: Plan
     const staysNarrow =
       ranges.some(({ kind }) => kind === "scan") ||
       planner.ask((launch) => lengths.some((steps) => steps(launch) < ROUNDS * wide)) ||
-      (sharesLoads(draft, ranges) && planner.ask((launch) => lastSize(launch) >= VECTORS));
+      (sharesLoads(draft, ranges) &&
+        planner.ask(
+          (launch) => lastSize(launch) >= VECTORS && lengths.every((steps) => steps(launch) >= STREAM_STEPS),
+        ));
     return vectorTeam(staysNarrow ? vectors.lanes : wide);
   }
   const { maxSize = 0, sharedBytes = 0, subgroups = false } = workgroups ?? {};

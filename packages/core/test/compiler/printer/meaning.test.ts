@@ -26,8 +26,8 @@ const EDGES = {
 const TYPES = Object.keys(EDGES);
 const COMPARISONS = ["eq", "ne", "lt", "le", "gt", "ge"];
 
-function expectSameAsInterpreter(recorded, grid, args) {
-  const { program, launch } = lowerLaunch(recorded, grid, args);
+function expectSameAsInterpreter(traced, grid, args) {
+  const { program, launch } = lowerLaunch(traced, grid, args);
   const results = runAsC(program, launch);
   interpret(program, launch);
   for (const [index, { dtype, name }] of program.arrays.entries()) {
@@ -41,7 +41,7 @@ function expectSameOnEdges(type, compute) {
   const edges = EDGES[type];
   const parameters = { edges: input(type), ...Object.fromEntries(TYPES.map((name) => [name, output(name, 3)])) };
   const counts = Object.fromEntries(TYPES.map((name) => [name, 0]));
-  const recorded = kernel(parameters, (arrays, [i, j]) => {
+  const traced = kernel(parameters, (arrays, [i, j]) => {
     for (const value of compute(arrays.edges.at(i), arrays.edges.at(j))) {
       const stored = value.type === "bool" ? value.cast("int32") : value;
       arrays[stored.type].set([counts[stored.type]++, i, j], stored);
@@ -51,7 +51,7 @@ function expectSameOnEdges(type, compute) {
     const shape = [counts[name], edges.length, edges.length];
     return [name, { data: new DTYPE_TRAITS[name].HostArray(counts[name] * edges.length ** 2), shape }];
   });
-  expectSameAsInterpreter(recorded, [edges.length, edges.length], { edges, ...Object.fromEntries(outputs) });
+  expectSameAsInterpreter(traced, [edges.length, edges.length], { edges, ...Object.fromEntries(outputs) });
 }
 
 describe.skipIf(lacksCompiler)("plain C (needs gcc)", { timeout: 60_000 }, () => {

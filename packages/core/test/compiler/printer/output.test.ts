@@ -71,10 +71,10 @@ const KERNELS = [
   ),
 ];
 
-test.each(KERNELS)("$name", async (recorded) => {
-  const program = typicalProgram(recorded, RICH);
-  await expect(printKernel(program, PLAIN_C).source).toMatchFileSnapshot(`snapshots/${recorded.name}.c`);
-  await expect(printKernel(program, LET_STYLE).source).toMatchFileSnapshot(`snapshots/${recorded.name}.let.txt`);
+test.each(KERNELS)("$name", async (traced) => {
+  const program = typicalProgram(traced, RICH);
+  await expect(printKernel(program, PLAIN_C).source).toMatchFileSnapshot(`snapshots/${traced.name}.c`);
+  await expect(printKernel(program, LET_STYLE).source).toMatchFileSnapshot(`snapshots/${traced.name}.let.txt`);
 });
 
 test("a long chain is cut into short lines", () => {

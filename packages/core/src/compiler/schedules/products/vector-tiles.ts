@@ -36,7 +36,6 @@ const STEPS = BLOCK_LENGTH;
 /** Added to every pitch, so that rows and panels do not all fall in the same sets of the cache. */
 const PADDING = 16;
 const LEFT_PITCH = STEPS + PADDING;
-const UNROLLED_STEPS = 4;
 /** A tile with fewer multiply-adds is not cut further for the sake of other threads. */
 const MIN_TILE_WORK = 2 ** 18;
 
@@ -296,18 +295,13 @@ class TileWriter {
       out.loop(0, piecesIn(this.#rows, rows), (block) => {
         const blockStart = out.mul(block, rows * LEFT_PITCH);
         const sums = times(rows, () => out.variable(out.constant(product.term.type, 0)));
-        const multiplyStep = (step: Node): void => {
+        out.loop(0, count, (step) => {
           const column = right.load(out, out.add(panelStart, out.mul(step, width)));
           for (const [row, sum] of sums.entries()) {
             const factor = left.load(out, out.add(out.add(blockStart, step), row * LEFT_PITCH));
             sum.set(multiplyAdd(out, product, factor, column, sum.get()));
           }
-        };
-        const [rounds] = divide(out, count, UNROLLED_STEPS);
-        out.loop(0, rounds, (round) =>
-          times(UNROLLED_STEPS, (step) => multiplyStep(out.add(out.mul(round, UNROLLED_STEPS), step))),
-        );
-        out.loop(out.mul(rounds, UNROLLED_STEPS), count, multiplyStep);
+        });
         for (const [row, sum] of sums.entries())
           add(this.#inSums(panel, out.add(out.mul(block, rows), row)), sum.get());
       });

@@ -1,13 +1,15 @@
-// The board is the shared memory through which a pool and its workers agree on work, without locks.
+// The work queue is the shared memory through which a pool and its workers agree on work, without locks.
 //
-// Each busy stream has a lane: a ring of jobs, of which only the oldest is open. Opening a job raises the lane's limit
-// by one ticket for each unit. A thread takes tickets by compare-and-swap, and only then looks at which job they are
-// for, which cannot change until it has reported them done. Whoever reports the last one opens the next job.
+// A job is one launch or transfer, cut into units that may run in any order. Each busy stream has a ring of jobs, of
+// which only the oldest is open, as the next may use its results. A ring counts its units with tickets: opening a job
+// raises the ring's limit by one ticket for each unit. A thread takes tickets by compare-and-swap, and only then looks
+// at which job they are for, which cannot change until it has reported them done. Whoever reports the last one opens the
+// next job, so a chain of launches runs with no help from the thread that issued it.
 
-import { LANES } from "../memory/layout.ts";
+import { RINGS } from "../memory/layout.ts";
 
-/** How many jobs a lane holds. */
-export const LANE_JOBS = 1024;
+/** How many jobs a ring holds. */
+export const RING_JOBS = 1024;
 /** How many times smaller than a thread asked for a chunk may get, towards a job's end. */
 const MAX_CHUNK_SHRINKAGE = 16;
 /** A job's cost may be unknown, or a loose bound, so a chunk that need not be brief may be this share of it. */
@@ -18,19 +20,19 @@ const EPOCH = 0;
 const SLEEPERS = 1;
 const PROGRESS_POSTED = 16;
 const CALLER_WAITING = 17;
-const BUSY_LANES = 32;
+const BUSY_RINGS = 32;
 const POSTS = 33;
 const GROWTHS = 34;
 const RESERVE_WANTED = 35;
 const POOL_WORDS = 64;
 
-// Words of a lane. Tickets wrap around.
+// Words of a ring. Tickets wrap around.
 const NEXT_TICKET = 0;
 const TICKET_LIMIT = 1;
 const UNITS_LEFT = 2;
 const OPEN_SLOT = 3;
 const PENDING_JOBS = 16;
-const LANE_WORDS = 32;
+const RING_WORDS = 32;
 
 // Words of a job.
 const FINISH_TIME = 0;
@@ -42,13 +44,13 @@ const LEAST_CHUNK = 6;
 const BRIEF_CHUNK = 7;
 const JOB_WORDS = 8;
 
-const laneAt = (lane: number): number => POOL_WORDS + lane * LANE_WORDS;
-const jobAt = (lane: number, slot: number): number => laneAt(LANES) + (lane * LANE_JOBS + slot) * JOB_WORDS;
+const ringAt = (ring: number): number => POOL_WORDS + ring * RING_WORDS;
+const jobAt = (ring: number, slot: number): number => ringAt(RINGS) + (ring * RING_JOBS + slot) * JOB_WORDS;
 
-/** The size of a board's buffer. */
-export const BOARD_BYTES = jobAt(LANES, 0) * 4;
+/** The size of a work queue's buffer. */
+export const WORK_QUEUE_BYTES = jobAt(RINGS, 0) * 4;
 
-/** A job, as the board holds it. A chunk is the number of units that a thread takes at once. */
+/** A job, as the work queue holds it. A chunk is the number of units that a thread takes at once. */
 export interface Posting {
   routine: number;
   argumentsAddress: number;
@@ -74,8 +76,8 @@ export interface Claim {
   units: number;
 }
 
-/** One thread's view of a board. */
-export class Board {
+/** One thread's view of a work queue. */
+export class WorkQueue {
   readonly #words: Int32Array;
   readonly #times: Float64Array;
 
@@ -88,13 +90,13 @@ export class Board {
     return this.#words.buffer;
   }
 
-  /** A bit for each lane that a stream has. */
-  get busyLanes(): number {
-    return Atomics.load(this.#words, BUSY_LANES);
+  /** A bit for each ring that a stream has. */
+  get busyRings(): number {
+    return Atomics.load(this.#words, BUSY_RINGS);
   }
 
-  set busyLanes(bits: number) {
-    Atomics.store(this.#words, BUSY_LANES, bits);
+  set busyRings(bits: number) {
+    Atomics.store(this.#words, BUSY_RINGS, bits);
   }
 
   /** Counts the messages for the workers. One that has seen fewer takes no work, since it may lack the routine. */
@@ -168,51 +170,51 @@ export class Board {
     return Atomics.exchange(this.#words, PROGRESS_POSTED, posted ? 1 : 0) === 1;
   }
 
-  /** Adds a job in the slot after the lane's last. */
-  post(lane: number, slot: number, posting: Posting): void {
+  /** Adds a job in the slot after the ring's last. */
+  post(ring: number, slot: number, posting: Posting): void {
     const words = this.#words;
-    const job = jobAt(lane, slot);
+    const job = jobAt(ring, slot);
     words[job + WATCHED] = 0;
     words[job + ROUTINE] = posting.routine;
     words[job + ARGUMENTS] = posting.argumentsAddress;
     words[job + UNITS] = posting.units;
     words[job + LEAST_CHUNK] = posting.leastChunk;
     words[job + BRIEF_CHUNK] = posting.briefChunk;
-    if (Atomics.add(words, laneAt(lane) + PENDING_JOBS, 1) === 0) this.wake(this.#open(lane, slot));
+    if (Atomics.add(words, ringAt(ring) + PENDING_JOBS, 1) === 0) this.wake(this.#open(ring, slot));
   }
 
   /** Asks for a message when this job finishes. It may just have, so look at `pendingJobs` afterwards. */
-  watch(lane: number, slot: number): void {
-    Atomics.store(this.#words, jobAt(lane, slot) + WATCHED, 1);
+  watch(ring: number, slot: number): void {
+    Atomics.store(this.#words, jobAt(ring, slot) + WATCHED, 1);
   }
 
-  pendingJobs(lane: number): number {
-    return Atomics.load(this.#words, laneAt(lane) + PENDING_JOBS);
+  pendingJobs(ring: number): number {
+    return Atomics.load(this.#words, ringAt(ring) + PENDING_JOBS);
   }
 
   /** When a finished job finished. */
-  finishTime(lane: number, slot: number): number {
-    return this.#times[(jobAt(lane, slot) + FINISH_TIME) / 2] as number;
+  finishTime(ring: number, slot: number): number {
+    return this.#times[(jobAt(ring, slot) + FINISH_TIME) / 2] as number;
   }
 
-  /** Differs from one job of a lane to the next. */
-  ticketLimit(lane: number): number {
-    return Atomics.load(this.#words, laneAt(lane) + TICKET_LIMIT);
+  /** Differs from one job of a ring to the next. */
+  ticketLimit(ring: number): number {
+    return Atomics.load(this.#words, ringAt(ring) + TICKET_LIMIT);
   }
 
   /**
    * Takes about `wanted` units below `limit`, a value of `ticketLimit`, into `claim`; false where none is left. Chunks
    * shrink towards a job's end, so that the threads finish together.
    */
-  claim(lane: number, limit: number, wanted: number, { threads, keepsBrief }: Claimant, claim: Claim): boolean {
+  claim(ring: number, limit: number, wanted: number, { threads, keepsBrief }: Claimant, claim: Claim): boolean {
     const words = this.#words;
-    const at = laneAt(lane);
+    const at = ringAt(ring);
     for (;;) {
       const ticket = Atomics.load(words, at + NEXT_TICKET);
       const left = (limit - ticket) | 0;
       if (left <= 0 || Atomics.load(words, at + TICKET_LIMIT) !== limit) return false;
       // These reads are stale only if the job has ended, and then the swap fails.
-      const job = jobAt(lane, words[at + OPEN_SLOT] as number);
+      const job = jobAt(ring, words[at + OPEN_SLOT] as number);
       const share = Math.ceil(Math.max(left / (2 * threads), wanted / MAX_CHUNK_SHRINKAGE));
       const brief = words[job + BRIEF_CHUNK] as number;
       const most = keepsBrief ? brief : Math.max(brief, Math.ceil((words[job + UNITS] as number) * LARGE_SHARE));
@@ -231,28 +233,28 @@ export class Board {
    * Reports claimed units done; true if the pool should hear of it. The caller must then look for more work, or wake
    * a worker that will.
    */
-  complete(lane: number, units: number, time: number): boolean {
+  complete(ring: number, units: number, time: number): boolean {
     const words = this.#words;
-    const at = laneAt(lane);
+    const at = ringAt(ring);
     if (Atomics.sub(words, at + UNITS_LEFT, units) !== units) return false;
     const slot = words[at + OPEN_SLOT] as number;
-    const job = jobAt(lane, slot);
+    const job = jobAt(ring, slot);
     this.#times[(job + FINISH_TIME) / 2] = time;
     if (Atomics.sub(words, at + PENDING_JOBS, 1) === 1) return true;
-    const chunks = this.#open(lane, (slot + 1) % LANE_JOBS);
-    // A chain of small jobs stays on this thread, unless another lane may draw the thread away.
-    const others = this.busyLanes === 1 << lane ? chunks - 1 : chunks;
+    const chunks = this.#open(ring, (slot + 1) % RING_JOBS);
+    // A chain of small jobs stays on this thread, unless another ring may draw the thread away.
+    const others = this.busyRings === 1 << ring ? chunks - 1 : chunks;
     if (others > 0) this.wake(others);
     const wakesCaller = others > 0 && Atomics.exchange(words, CALLER_WAITING, 0) === 1;
     return wakesCaller || Atomics.load(words, job + WATCHED) === 1;
   }
 
   /** Gives the number of threads that the job can use. */
-  #open(lane: number, slot: number): number {
+  #open(ring: number, slot: number): number {
     const words = this.#words;
-    const at = laneAt(lane);
-    const units = words[jobAt(lane, slot) + UNITS] as number;
-    const chunks = Math.ceil(units / (words[jobAt(lane, slot) + LEAST_CHUNK] as number));
+    const at = ringAt(ring);
+    const units = words[jobAt(ring, slot) + UNITS] as number;
+    const chunks = Math.ceil(units / (words[jobAt(ring, slot) + LEAST_CHUNK] as number));
     words[at + OPEN_SLOT] = slot;
     words[at + UNITS_LEFT] = units;
     Atomics.add(words, at + TICKET_LIMIT, units);

@@ -1,6 +1,6 @@
 import type { Routine } from "../routines/routine.ts";
 
-/** What new work asks of a crew. */
+/** What new work asks of a thread group. */
 export interface Demand {
   /** How many threads it can keep busy. */
   readonly threads: number;
@@ -8,14 +8,14 @@ export interface Demand {
   readonly interruptible: boolean;
 }
 
-/** The threads that take work from a board. */
-export interface Crew {
+/** The threads that take work from a work queue. */
+export interface ThreadGroup {
   /** Makes a routine known under a number, before its first job is posted. */
   add(id: number, routine: Routine): void;
   remove(id: number): void;
-  /** There is new work on the board. Until `rest`, the process stays alive. */
+  /** There is new work in the work queue. Until `rest`, the process stays alive. */
   work(demand: Demand): void;
-  /** The board is empty. */
+  /** The work queue is empty. */
   rest(): void;
   stop(): Promise<void>;
 }

@@ -1,23 +1,24 @@
 import type { Host, Thread, ThreadListener } from "../host/host.ts";
+import type { MemoryView } from "../memory/memory-view.ts";
 import type { RoutineCode } from "../routines/code.ts";
 import type { Routine } from "../routines/routine.ts";
-import type { Board } from "./board.ts";
 import { CallingThread } from "./calling-thread.ts";
-import type { Crew, Demand } from "./crew.ts";
 import type { ToWorker } from "./messages.ts";
+import type { Demand, ThreadGroup } from "./thread-group.ts";
+import type { WorkQueue } from "./work-queue.ts";
 
 /** A program that has less work than this in all is done before a worker could have started. */
 const SOLO_MILLISECONDS = 10;
 
-interface WorkerCrewOptions {
+interface WorkerGroupOptions {
   readonly host: Host;
-  readonly board: Board;
-  readonly memory: WebAssembly.Memory;
+  readonly workQueue: WorkQueue;
+  readonly memory: MemoryView;
   readonly threads: number;
 }
 
 /** Ends the workers of a device that was dropped without being closed. */
-const orphans = new FinalizationRegistry<WorkerCrew>((crew) => void crew.stop());
+const orphans = new FinalizationRegistry<WorkerGroup>((group) => void group.stop());
 
 /**
  * Worker threads, each started when there is work for it. A start takes tens of milliseconds, so until the first worker
@@ -27,8 +28,8 @@ const orphans = new FinalizationRegistry<WorkerCrew>((crew) => void crew.stop())
  * reserve for work that is not interruptible. With a worker on every core, the event loop would wait for the operating
  * system's time slices, of several milliseconds.
  */
-export class WorkerCrew implements Crew {
-  readonly #options: WorkerCrewOptions;
+export class WorkerGroup implements ThreadGroup {
+  readonly #options: WorkerGroupOptions;
   readonly #codes = new Map<number, RoutineCode>();
   /** A running worker is never collected, so it may lead to its device only while there is work. */
   readonly #listener: WeakRef<ThreadListener>;
@@ -41,7 +42,7 @@ export class WorkerCrew implements Crew {
   #workers: Thread[] = [];
   #starting: Promise<void> | undefined;
 
-  constructor(options: WorkerCrewOptions, listener: ThreadListener) {
+  constructor(options: WorkerGroupOptions, listener: ThreadListener) {
     const { host, threads } = options;
     this.#options = options;
     this.#listener = new WeakRef(listener);
@@ -58,13 +59,13 @@ export class WorkerCrew implements Crew {
   add(id: number, routine: Routine): void {
     this.#caller.add(id, routine);
     this.#codes.set(id, routine.code);
-    this.#broadcast({ kind: "add", routine: id, code: routine.code, posts: this.#options.board.countPost() });
+    this.#broadcast({ kind: "add", routine: id, code: routine.code, posts: this.#options.workQueue.countPost() });
   }
 
   remove(id: number): void {
     this.#caller.remove(id);
     this.#codes.delete(id);
-    this.#broadcast({ kind: "remove", routine: id, posts: this.#options.board.countPost() });
+    this.#broadcast({ kind: "remove", routine: id, posts: this.#options.workQueue.countPost() });
   }
 
   work({ threads, interruptible }: Demand): void {
@@ -91,19 +92,19 @@ export class WorkerCrew implements Crew {
     await Promise.all(this.#workers.splice(0).map((worker) => worker.terminate()));
   }
 
-  /** Decides who works on what is on the board. */
+  /** Decides who works on what is in the work queue. */
   #shareOut(): void {
     if (this.#workingFor === undefined) return;
     const callerWorks = this.#interruptible && (this.#caller.isAlone || this.#hasReserve);
-    this.#options.board.isReserveWanted = !callerWorks;
+    this.#options.workQueue.isReserveWanted = !callerWorks;
     if (callerWorks) this.#caller.work();
     else this.#caller.rest();
     if (!callerWorks || !this.#caller.isAlone) this.#startWorkers();
   }
 
   #startWorkers(): void {
-    const { threads, board } = this.#options;
-    const places = this.#hasReserve && !board.isReserveWanted ? threads - 1 : threads;
+    const { threads, workQueue } = this.#options;
+    const places = this.#hasReserve && !workQueue.isReserveWanted ? threads - 1 : threads;
     if (this.#workers.length >= Math.min(this.#wantedThreads, places)) return;
     this.#starting ??= this.#startWorker().then(
       () =>
@@ -117,7 +118,7 @@ export class WorkerCrew implements Crew {
   }
 
   async #startWorker(): Promise<void> {
-    const { host, board, memory, threads } = this.#options;
+    const { host, workQueue, memory, threads } = this.#options;
     const worker = await host.startThread({
       onMessage: (message) => {
         this.#caller.isAlone = false;
@@ -137,13 +138,13 @@ export class WorkerCrew implements Crew {
     const codes = this.#codes;
     worker.post({
       kind: "start",
-      memory,
-      board: board.buffer,
+      memory: memory.wasm,
+      workQueue: workQueue.buffer,
       threads,
       threadIndex,
       isReserve,
       codes,
-      posts: board.posts,
+      posts: workQueue.posts,
     });
   }
 
