@@ -1,2 +1,2 @@
-# examples/plugin-opencl runs on PoCL, an OpenCL driver for the CPU.
-debian ocl-icd-libopencl1 pocl-opencl-icd
+# examples/plugin-opencl runs on PoCL, an OpenCL driver for the CPU. Oclgrind looks for races in the code that it prints.
+debian ocl-icd-libopencl1 pocl-opencl-icd oclgrind

@@ -3,3 +3,8 @@
 debian chromium libvulkan1
 conda_forge lavapipe mesa-lavapipe
 export HALYARD_LAVAPIPE_ICD="$TOOLS/lavapipe/share/vulkan/icd.d/lvp_icd.$(uname -m).json"
+# Deno has the other WGSL compiler, Naga.
+conda_forge deno deno
+export HALYARD_DENO="$TOOLS/deno/bin/deno"
+# The GPU bundle carries these.
+debian libegl1 libglvnd0

@@ -21,6 +21,14 @@ function onDriver(name: "swiftshader" | "lavapipe") {
   return [];
 }
 
+function inDeno() {
+  const { deno, lavapipe } = COMPONENTS;
+  if (deno.path && lavapipe.path)
+    return [project("deno", ["test/deno/*.test.ts"], { VK_ICD_FILENAMES: lavapipe.path })];
+  reportMissing("@halyard/webgpu's tests in Deno", deno.remedy);
+  return [];
+}
+
 function inChromium() {
   if (COMPONENTS.chromium.path !== undefined) return [project("chromium", ["test/browser/*.test.ts"])];
   reportMissing("the conformance kit in Chromium", COMPONENTS.chromium.remedy);
@@ -35,6 +43,7 @@ export default defineConfig({
       ...onDriver("swiftshader"),
       ...onDriver("lavapipe"),
       ...(process.env.HALYARD_TEST_GPU ? [project("gpu", ["test/dawn/*.test.ts"])] : []),
+      ...inDeno(),
       ...inChromium(),
     ],
   },

@@ -3,5 +3,10 @@ import { library } from "../../tsup.base.ts";
 
 export default defineConfig({
   ...library,
-  entry: { pack: "src/pack/main.ts", prove: "src/prove.ts", benchmark: "src/benchmark/halyard.ts" },
+  entry: {
+    pack: "src/pack/main.ts",
+    adapter: "src/adapter.ts",
+    prove: "src/prove.ts",
+    benchmark: "src/benchmark/halyard.ts",
+  },
 });

@@ -9,16 +9,31 @@ export const RESULT = ".npy";
 /** What a preview's name ends with. */
 export const PREVIEW = ".preview.png";
 
+/** Common formats that sharp's own builds lack, by how their files start. Its errors for them name no cause. */
+const UNREADABLE = [
+  [/^.{4}ftyphe[iv]/s, "HEIC"],
+  [/^BM.{4}\0{4}/s, "BMP"],
+] as const;
+
 /** Decodes an image to what a viewer shows: upright, in 8-bit sRGB, over white. */
 export async function readFrame(path: string): Promise<Frame> {
   if ((await stat(path)).isDirectory()) throw new Error(`is a folder; name its images, as in ${join(path, "*.jpg")}`);
   const bytes = await readFile(path);
   if (bytes.length === 0) throw new Error("the file is empty");
+  const [, unreadable] = UNREADABLE.find(([start]) => start.test(bytes.toString("latin1", 0, 18))) ?? [];
+  if (unreadable) throw new Error(`is a ${unreadable} image, which sharp cannot decode; convert it to JPEG or PNG`);
   const { data, info } = await sharp(bytes, { autoOrient: true, failOn: "error" })
-    .flatten({ background: "white" })
     .toColourspace("srgb")
+    .ensureAlpha()
     .raw()
     .toBuffer({ resolveWithObject: true })
+    // In one pipeline sharp would flatten first, and it cannot give white in every colour space.
+    .then(({ data: rgba, info: { width, height } }) =>
+      sharp(rgba, { raw: { width, height, channels: 4 } })
+        .flatten({ background: "white" })
+        .raw()
+        .toBuffer({ resolveWithObject: true }),
+    )
     .catch((error) => Promise.reject(new Error(`cannot be read as an image (${error.message.split("\n")[0]})`)));
   return { width: info.width, height: info.height, pixels: data };
 }

@@ -19,7 +19,14 @@ beforeEach(async () => {
 });
 afterEach(() => rm(folder, { recursive: true }));
 
-/** Dawn prints its own warnings about the system's Vulkan drivers. */
+/** Vulkan drivers print what they like to stderr, so the job is pointed at one that does not exist. */
+const NO_DRIVERS = {
+  VK_DRIVER_FILES: "/nonexistent.json",
+  VK_ICD_FILENAMES: "/nonexistent.json",
+  VK_LOADER_LAYERS_DISABLE: "*",
+};
+
+/** Dawn then warns that it found none. */
 const isOurs = (line: string) => line !== "" && !/^Warning: |^\s+at .*dawn/.test(line);
 
 /** Runs the job as pnpm does: somewhere else, with the user's folder in INIT_CWD. */
@@ -28,7 +35,7 @@ function start(...args: string[]) {
     execFile(
       process.execPath,
       [MAIN, ...args],
-      { env: { ...process.env, INIT_CWD: folder } },
+      { env: { ...process.env, ...NO_DRIVERS, INIT_CWD: folder } },
       (error, stdout, stderr) =>
         resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, errors: stderr.split("\n").filter(isOurs) }),
     );
@@ -96,6 +103,7 @@ describe("images", () => {
       ["p3-16.png", solid(ORANGE).toColourspace("rgb16").withIccProfile("p3").png(), ORANGE, 3],
       ["progressive.jpg", solid(ORANGE).jpeg({ progressive: true, quality: 100 }), ORANGE, 2],
       ["cmyk.jpg", solid([160, 120, 90]).toColourspace("cmyk").jpeg({ quality: 100 }), [160, 120, 90], 12],
+      ["lab.tiff", solid(ORANGE).toColourspace("lab").tiff({ compression: "lzw" }), ORANGE, 2],
       ["lossless.webp", solid(ORANGE).webp({ lossless: true }), ORANGE],
       ["really-png.jpg", solid(ORANGE).png(), ORANGE],
       ["one-pixel.png", solid(ORANGE, 1, 1).png(), ORANGE],
@@ -120,6 +128,17 @@ describe("images", () => {
     const pixels = await previewPixels("out/turned");
     expect(distance(pixels[3], BLUE)).toBeLessThan(8);
     expect(distance(pixels[12], ORANGE)).toBeLessThan(8);
+  });
+
+  test.each([
+    ["HEIC", "\0\0\0\x18ftypheic\0\0\0\0mif1heic"],
+    ["BMP", "BM\x3a\0\0\0\0\0\0\0\x36\0\0\0\x28\0\0\0"],
+  ])("a %s file is named as one", async (format, start) => {
+    await writeFile(join(folder, "photo.jpg"), start, "latin1");
+    expect(await convert("photo.jpg")).toMatchObject({
+      code: 1,
+      errors: [expect.stringContaining(`a ${format} image`)],
+    });
   });
 
   test("each bad file gets one line, and the others are still converted", async () => {

@@ -31,6 +31,11 @@ def pytorch(plan):
         resized = interpolate(planes, size=(frame["size"], frame["size"]), mode="bilinear", align_corners=False)
         return resized.sub_(mean).div_(deviation)
 
+    side = plan["side"]
+    matrix, factor = (torch.rand(size, size, device="cuda") for size in (side, plan["productSide"]))
+    result, half_matrix, byte_matrix = torch.empty_like(matrix), matrix.half(), matrix.to(torch.uint8)
+
+    torch.backends.cuda.matmul.allow_tf32 = False
     torch.set_grad_enabled(False)
     return torch.__version__, torch.cuda.synchronize, {
         "copy": lambda: y.copy_(x),
@@ -44,6 +49,13 @@ def pytorch(plan):
         "tinyLaunch": lambda: one.add_(1),
         "cachedAllocation": lambda: torch.empty(plan["allocationBytes"], dtype=torch.uint8, device=device),
         "preprocess": preprocess,
+        "sum": matrix.sum,
+        "softmax": lambda: matrix.softmax(1),
+        "norm": lambda: torch.nn.functional.rms_norm(matrix, (side,), eps=1e-6),
+        "matvec": lambda: half_matrix @ half_matrix[-1],
+        "transpose": lambda: result.copy_(matrix.t()),
+        "byteCast": lambda: byte_matrix.copy_(matrix),
+        "product": lambda: factor @ factor,
     }
 
 

@@ -3,8 +3,10 @@
 set -e
 bundle=$(cd "$(dirname "$0")" && pwd)
 
-# Dawn needs the Vulkan loader, which hosts with no display often lack.
-if ! PATH="$PATH:/sbin" ldconfig -p 2>/dev/null | grep -q libvulkan.so.1; then
-  export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$bundle/lib"
-fi
+# Each folder holds the one library that it is named for. The host's own comes first, where it has one.
+for folder in "$bundle"/lib/*; do
+  if ! PATH="$PATH:/sbin" ldconfig -p 2>/dev/null | grep -qF "${folder##*/}"; then
+    export LD_LIBRARY_PATH="${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$folder"
+  fi
+done
 exec "$bundle/bin/node" "$bundle/node_modules/@halyard/gpu-bundle/dist/prove.js" "$@"

@@ -10,6 +10,7 @@ import { listDevices } from "@halyard/core";
 import "@halyard/cuda-native";
 import { makePlan, type Plan, type Seconds } from "./benchmark/plan.ts";
 import { describeVerdict, judge } from "./benchmark/verdicts.ts";
+import { graphicsEnvironment } from "./graphics.ts";
 import { runStep, type Step, type StepResult } from "./step.ts";
 
 const USAGE = `Usage: run.sh [--report FILE] [--only TEXT] [--python PROGRAM] [--small]
@@ -23,14 +24,17 @@ const USAGE = `Usage: run.sh [--report FILE] [--only TEXT] [--python PROGRAM] [-
 const FIND_NVRTC = `import glob, sys
 print(*(path for root in sys.path for path in glob.glob(root + "/nvidia/*/lib/libnvrtc.so.*")), sep="\\n")`;
 
+/** The kit's topics that between them reach every schedule. */
+const RANGE_TOPICS = ["ranges", "products"];
+
 const pathOf = (specifier: string) => fileURLToPath(import.meta.resolve(specifier));
 
-/** Their limits add up to 455 seconds. What one leaves unused goes to the next. */
+/** Their limits add up to 515 seconds. What one leaves unused goes to the next. */
 function listSteps(options: { plan: Plan; python: string; gpus: number; outFolder: string }): Step[] {
   const { plan, python, gpus, outFolder } = options;
   const wheels = spawnSync(python, ["-c", FIND_NVRTC], { encoding: "utf8", timeout: 10_000 }).stdout ?? "";
   const folders = [process.env.LD_LIBRARY_PATH, ...wheels.split("\n").filter(Boolean).map(dirname)].filter(Boolean);
-  const env = { ...process.env, LD_LIBRARY_PATH: folders.join(delimiter) };
+  const env = graphicsEnvironment({ ...process.env, LD_LIBRARY_PATH: folders.join(delimiter) }, outFolder);
   const node = (name: string, limitSeconds: number, printsJson: boolean, ...args: string[]): Step => {
     return { name, limitSeconds, printsJson, env, command: [process.execPath, ...args] };
   };
@@ -39,21 +43,49 @@ function listSteps(options: { plan: Plan; python: string; gpus: number; outFolde
   const secondGpu = gpus > 1 ? ["--second-device", "cuda:1"] : [];
   const mainJob = join(dirname(pathOf("preprocess")), "main.js");
   const runMainJob = (device: string) =>
-    node(`main job on ${device}`, 25, false, mainJob, "--device", device, "--out", join(outFolder, device));
+    node(`main job on ${device}`, 15, false, mainJob, "--device", device, "--out", join(outFolder, device));
   const runPeer = (peer: string): Step => ({
     name: `benchmark of ${peer}`,
     command: [python, pathOf("../host/peers.py"), peer, JSON.stringify(plan)],
-    limitSeconds: 50,
+    limitSeconds: peer === "pytorch" ? 45 : 25,
     printsJson: true,
     optional: true,
   });
-  return [
-    node("kit on cuda", 140, true, kit, pathOf("@halyard/cuda-native"), "--json", ...secondGpu),
-    runMainJob("cuda"),
-    node("kit on webgpu", 120, true, kit, pathOf("@halyard/webgpu"), "--json"),
+  const runBenchmark = (device: string) =>
+    node(`benchmark of halyard on ${device}`, 45, true, pathOf("./benchmark.js"), device, JSON.stringify(plan));
+  const cudaKit = [kit, pathOf("@halyard/cuda-native"), "--json"];
+  const sanitize = (tool: string, topic: string): Step => ({
+    name: `${tool} of ${topic} on cuda`,
+    command: [
+      "compute-sanitizer",
+      "--tool",
+      tool,
+      "--error-exitcode",
+      "1",
+      process.execPath,
+      ...cudaKit,
+      "--filter",
+      `${topic}:`,
+    ],
+    limitSeconds: 20,
+    printsJson: false,
+    optional: true,
+    env: { ...env, PATH: [process.env.PATH, "/usr/local/cuda/bin"].join(delimiter) },
+  });
+  const adapter = node("adapter of webgpu", 10, true, pathOf("./adapter.js"));
+  const onWebGpu = [
+    node("kit on webgpu", 110, true, kit, pathOf("@halyard/webgpu"), "--json"),
+    runBenchmark("webgpu"),
     runMainJob("webgpu"),
-    node("benchmark of halyard on cuda", 45, true, pathOf("./benchmark.js"), JSON.stringify(plan)),
+  ];
+  return [
+    node("kit on cuda", 125, true, ...cudaKit, ...secondGpu),
+    runBenchmark("cuda"),
     runPeer("pytorch"),
+    runMainJob("cuda"),
+    adapter,
+    ...onWebGpu.map((step) => ({ ...step, needs: adapter.name })),
+    ...["memcheck", "racecheck"].flatMap((tool) => RANGE_TOPICS.map((topic) => sanitize(tool, topic))),
     runPeer("cupy"),
   ];
 }
@@ -79,7 +111,11 @@ async function main(): Promise<void> {
     gpus: cuda.devices.length,
     outFolder: join(dirname(path), "out"),
   });
-  const steps = all.filter(({ name }) => name.includes(values.only));
+  const chosen = all.filter(({ name }) => name.includes(values.only));
+  // A small run proves no GPU, so it may go on to a software adapter.
+  const steps = all.filter(
+    (step) => chosen.includes(step) || (!values.small && chosen.some(({ needs }) => needs === step.name)),
+  );
   if (steps.length === 0)
     throw new Error(`no step's name holds "${values.only}": ${all.map(({ name }) => name).join(", ")}`);
 
@@ -89,8 +125,16 @@ async function main(): Promise<void> {
   const host = { node: process.version, kernel: release(), cpu: cpus()[0]?.model, cores: cpus().length, cuda };
   const writeReport = () => {
     const passed = results.length === steps.length && results.every(({ status }) => /passed|skipped/.test(status));
-    const targets = judge({ halyard: secondsOf("halyard"), pytorch: secondsOf("pytorch"), cupy: secondsOf("cupy") });
-    const report = { date: new Date().toISOString(), passed, targets, host, plan, steps: results };
+    const judgeOn = (device: string) =>
+      judge(
+        { halyard: secondsOf(`halyard on ${device}`), pytorch: secondsOf("pytorch"), cupy: secondsOf("cupy") },
+        plan,
+      );
+    const [targets, webgpuRatios] = [
+      judgeOn("cuda"),
+      judgeOn("webgpu").map(({ row, against, ratio }) => ({ row, against, ratio })),
+    ];
+    const report = { date: new Date().toISOString(), passed, targets, webgpuRatios, host, plan, steps: results };
     writeFileSync(path, `${JSON.stringify(report, undefined, 2)}\n`);
     return report;
   };
@@ -100,14 +144,17 @@ async function main(): Promise<void> {
     // A run that is cut off leaves what it has.
     writeReport();
     const limitSeconds = step.limitSeconds + spareSeconds;
-    const result = await runStep({ ...step, limitSeconds });
+    const unmet = results.find(({ name, status }) => name === step.needs && status !== "passed");
+    const result: StepResult = unmet
+      ? { name: step.name, status: "skipped", seconds: 0, log: `it needs "${unmet.name}"` }
+      : await runStep({ ...step, limitSeconds });
     spareSeconds = Math.floor(limitSeconds - result.seconds);
     results.push(result);
     console.log(`${result.name}: ${result.status} (${result.seconds.toFixed(0)} s)`);
     if (/failed|timed out/.test(result.status)) console.log(result.log.replace(/^/gm, "    "));
   }
   const { passed, targets } = writeReport();
-  if (secondsOf("halyard") && !values.small) console.log(targets.map(describeVerdict).join("\n"));
+  if (secondsOf("halyard on cuda") && !values.small) console.log(targets.map(describeVerdict).join("\n"));
   console.log(`The report is in ${path}`);
   process.exitCode = passed ? 0 : 1;
 }

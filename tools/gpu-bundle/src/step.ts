@@ -11,6 +11,8 @@ export interface Step {
   readonly printsJson: boolean;
   /** The host need not have it. */
   readonly optional?: boolean;
+  /** The name of an earlier step. If that ran and did not pass, this one is skipped. */
+  readonly needs?: string;
   readonly env?: NodeJS.ProcessEnv;
 }
 

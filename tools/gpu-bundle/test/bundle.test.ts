@@ -16,15 +16,23 @@ test("in an empty folder, the bundle runs the main job and the benchmark on the 
   onTestFinished(() => rmSync(folder, { recursive: true }));
   stage(fileURLToPath(new URL("..", import.meta.url)), join(folder, "bundle"));
 
-  const prove = async (only: string) => {
-    const env = { PATH: process.env.PATH, ...doubleEnvironment() };
-    await run("bundle/run.sh", ["--small", "--python", "/nonexistent/python", "--only", only], { cwd: folder, env });
+  const prove = async (only: string, more = {}, flags = ["--small"]) => {
+    const env = { PATH: process.env.PATH, ...doubleEnvironment(), ...more };
+    const args = [...flags, "--python", "/nonexistent/python", "--only", only];
+    await run("bundle/run.sh", args, { cwd: folder, env }).catch(({ code }) => expect(code).toBe(1));
     return JSON.parse(readFileSync(join(folder, "report.json"), "utf8"));
   };
   expect((await prove("main job on cuda")).steps).toMatchObject([
-    { log: expect.stringContaining("Running on cuda:0") },
+    { status: "passed", log: expect.stringContaining("Running on cuda:0") },
   ]);
-  const { steps, targets } = await prove("benchmark");
-  expect(steps.map(({ status }) => status)).toEqual(["passed", "skipped", "skipped"]);
-  expect(Object.keys(steps[0].result.seconds)).toEqual(["copy", ...targets.map(({ row }) => row)]);
+  const { steps, targets } = await prove("benchmark of halyard on cuda");
+  expect(steps).toMatchObject([{ status: "passed" }]);
+  expect(new Set(Object.keys(steps[0].result.seconds))).toEqual(new Set(["copy", ...targets.map(({ row }) => row)]));
+  expect((await prove("benchmark of pytorch")).steps).toMatchObject([{ status: "skipped" }]);
+
+  const software = { VK_ICD_FILENAMES: process.env.HALYARD_LAVAPIPE_ICD ?? "/nonexistent.json" };
+  expect(await prove("kit on webgpu", software, [])).toMatchObject({
+    passed: false,
+    steps: [{ name: "adapter of webgpu", status: "failed" }, { status: "skipped" }],
+  });
 }, 240_000);

@@ -44,7 +44,7 @@ async function install(name, commands) {
     "types.mts": read(here("programs/types.ts")),
     "tsconfig.json": documented("TypeScript", "json"),
   });
-  await sandbox.shell(commands, project);
+  expect(await sandbox.shell(commands, project)).not.toContain("unmet peer");
   return project;
 }
 

@@ -14,12 +14,14 @@ import { mappingCases } from "./memory/mapping.ts";
 import { reuseCases } from "./memory/reuse.ts";
 import { eventAndTaskCases } from "./order/events.ts";
 import { failureCases } from "./order/failures.ts";
+import { hostWorkCases } from "./order/host-work.ts";
 import { programOrderCases } from "./order/program-order.ts";
 import { randomProgramCases } from "./order/random-programs.ts";
 import { twoDeviceCases } from "./order/two-devices.ts";
 import { castCases } from "./tensors/casts.ts";
 import { stridedCases } from "./tensors/strided.ts";
 import { tensorCases } from "./tensors/tensors.ts";
+import { viewCases } from "./tensors/views.ts";
 
 /** The basics come first, so that a new backend's first failure is near its cause. */
 export const allCases: readonly Case[] = [
@@ -29,6 +31,7 @@ export const allCases: readonly Case[] = [
   ...programOrderCases,
   ...eventAndTaskCases,
   ...failureCases,
+  ...hostWorkCases,
   ...lifetimeCases,
   ...reuseCases,
   ...allocationCases,
@@ -40,6 +43,7 @@ export const allCases: readonly Case[] = [
   ...twoDeviceCases,
   ...tensorCases,
   ...stridedCases,
+  ...viewCases,
   ...castCases,
   ...kernelCases,
   ...randomProgramCases,

@@ -32,7 +32,7 @@ export type KernelArguments<P extends KernelParameters> = {
 
 /** Only a declared shape fixes the number of indices for the type checker. */
 type IndicesFor<Parameter> = Parameter extends { readonly shape: infer S extends DeclaredShape }
-  ? IndicesOf<S>
+  ? IndicesOf<ShapeOf<S["length"]>>
   : Index[];
 
 type ThreeIndices = readonly [Value<"int32">, Value<"int32">, Value<"int32">];

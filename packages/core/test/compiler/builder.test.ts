@@ -9,8 +9,11 @@ import {
   loop,
   output,
   outputImage,
+  reduce,
   scratch,
   select,
+  sum,
+  table,
   variable,
   when,
 } from "../../src/kernel.ts";
@@ -54,6 +57,49 @@ describe("kernel() refuses", () => {
     ["too few indices", ({ x }, [i]) => x.at(i), "each of 2 dimensions, but got 1"],
     ["a float index", ({ a, y }) => y.at(a), "an index of y.at()"],
     ["a store of another type", ({ y }, [i]) => y.set(i, i), "the value of y.set()"],
+    ["a store by subscript", ({ y, a }, [i]) => Reflect.set(y, i, a), "y.set(i, "],
+    ["a kernel's value as a subscript", ({ y }, [i]) => y[i], "y.at(i)"],
+    ["indices that are not in an array", () => scratch("float32", [2, 2]).set(0, 1, 5), ".set(["],
+    ["a variable without get()", ({ a }) => a.add(variable("float32", 0)), ".get()"],
+    ["a term that gives nothing", () => sum(0, 4, () => {}), "returned as in"],
+    ["a term that gives a number", () => sum(0, 4, () => 1), 'constant("float32", 1)'],
+    ["a sum of bools", () => sum(0, 4, (j) => j.lt(2)), 'cast("int32")'],
+    ["a float bound", ({ a }) => sum(0, a, (j) => j), "the end of sum()"],
+    [
+      "a step's value outside its range",
+      () =>
+        escaped(
+          (term) => sum(0, 4, (j) => term(j) ?? j),
+          (j) => j,
+        ).add(1),
+      "outside",
+    ],
+    [
+      "a combination of another length",
+      (_, [i]) =>
+        reduce(
+          0,
+          4,
+          [i],
+          (j) => [j],
+          () => [],
+        ),
+      "an array of 1",
+    ],
+    [
+      "a combination that stores",
+      ({ y }, [i]) =>
+        reduce(
+          0,
+          4,
+          [i],
+          (j) => [j],
+          (a) => y.set(0, 1) ?? a,
+        ),
+      "store",
+    ],
+    ["a step of 0", () => loop(0, 4, () => {}, { step: 0 }), "step"],
+    ["a store to a table", () => table("int32", [1]).set(0, 1), "table"],
     ["a store to an input", ({ x }, [i]) => x.set([i, i], 0), "Declare x as an output"],
     ["an atomic on narrow elements", (_, [i]) => scratch("uint8", [4]).atomicAdd(i, 1), "scratch holds uint8"],
     ["a load from an output image", ({ to }) => to.at(0, 0), "can only write"],
@@ -181,4 +227,21 @@ test("a kernel says what it reads and writes, and which dtypes it needs", () => 
   const uses = launchable.parameters.map(({ reads, writes }) => (reads ? "r" : "") + (writes ? "w" : ""));
   expect(uses).toEqual(["", "r", "w", "rw"]);
   expect(launchable.dtypes).toEqual(["int8", "float16", "int32", "float64"]);
+});
+
+test.each([
+  ["scratch", () => [scratch("float32", [8000]), scratch("float32", [200])], "32768"],
+  ["a table", () => table("int8", new Int8Array(4097)), "4096"],
+])("%s past its limit is refused at once", (_, body, text) => {
+  expect(() => kernel({}, body)).toThrow(refusal("LIMIT_EXCEEDED", text));
+});
+
+test("a select of two numbers takes the type of what it meets, and otherwise stays an int32", () => {
+  const choose = kernel({ y: output("float32") }, ({ y }, [i]) => {
+    y.set(0, select(i.eq(0), 255, 0));
+    y.set(1, select(i.eq(0), 1, 0).div(2).cast("float32"));
+  });
+  const y = Float32Array.of(7, 7);
+  runOnHost(choose, [1], { y });
+  expect([...y]).toEqual([255, 0]);
 });

@@ -11,6 +11,7 @@ import {
   loop,
   output,
   select,
+  sum,
   type Value,
   type ValueType,
   variable,
@@ -60,3 +61,24 @@ const mixed = kernel(
 );
 declare const halves: Tensor<"float16">;
 stream.launch(mixed, [2, 2], { rgb: bytes, any: bytes, mask: image, y: halves });
+
+kernel(
+  { a: input("float32", ["m", "k"]), y: output("float32", ["m"]) },
+  ({ a, y }, index) => {
+    const [row] = index;
+    sum(0, a.shape[1], (k) => a.at(row, k)) satisfies Value<"float32">;
+    // @ts-expect-error the declared shape takes two indices
+    a.at(row);
+    // @ts-expect-error and this one takes one
+    y.set([row, row], 0);
+    // @ts-expect-error an integer has no square root
+    row.sqrt();
+    // @ts-expect-error a bool cannot be summed
+    sum(0, 4, (k) => k.lt(2));
+    // @ts-expect-error the grid has one axis
+    index[1];
+    // @ts-expect-error a select of two whole numbers is an int32
+    select<"float32">(row.eq(0), 1, 0).div(2) satisfies Value<"float32">;
+  },
+  { gridRank: 1 },
+);

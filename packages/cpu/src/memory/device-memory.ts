@@ -98,10 +98,16 @@ export class DeviceMemory extends MemoryView {
     this.#heap.free(span);
   }
 
+  /** Takes away the instance of a routine that will not run again. */
+  drop(runner: { run: Run }): void {
+    runner.run = closed;
+    this.runners.delete(runner);
+  }
+
   /** Lets go of the memory, so that it can be collected while a closed device or its tensors are still referenced. */
   release(): void {
     reportGarbage(this.wasm);
-    for (const runner of this.runners) runner.run = closed;
+    for (const runner of this.runners) this.drop(runner);
     this.#bulk = { copy: closed, fill: closed };
     this.wasm = undefined as never;
     this.buffer = new ArrayBuffer(0);

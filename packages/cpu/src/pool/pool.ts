@@ -134,7 +134,7 @@ export class Pool implements ThreadListener {
     const id = this.#routineIds.get(routine);
     if (id !== undefined) this.#group.remove(id);
     this.#routineIds.delete(routine);
-    this.#memory.runners.delete(routine);
+    this.#memory.drop(routine);
   }
 
   /** Ends the thread group, whatever it is doing. */

@@ -57,23 +57,11 @@ function conversion(name: string, from: string, to: string, instruction: string,
 /** By the count of words. */
 const WORD_TYPES = ["", "int", "int2", "", "int4"];
 
-/** A copy, unlike a cast of the pointer, may alias the array's own type. It compiles to one instruction. */
-function wordsHelper(verb: "load" | "store", count: number, print: Printer): string {
-  const [name, type] = [`${verb}_${WORD_TYPES[count]}`, WORD_TYPES[count]];
-  const aligned = `__builtin_assume_aligned(address, ${4 * count})`;
-  return print.helper(name, () =>
-    verb === "load"
-      ? `${INLINE} ${type} ${name}(const void* address) {\n${type} words;\nmemcpy(&words, ${aligned}, sizeof words);\nreturn words;\n}`
-      : `${INLINE} void ${name}(void* address, ${type} words) {\nmemcpy(${aligned}, &words, sizeof words);\n}`,
-  );
-}
-
 function loadFourBytes(print: Printer): string {
-  const loadWord = wordsHelper("load", 1, print);
   return print.helper(
     "load_four",
     () => `${INLINE} int load_four(const void* address) {
-      if ((unsigned long long)address % 4 == 0) { return ${loadWord}(address); }
+      if ((unsigned long long)address % 4 == 0) { return *(const int*)address; }
       int word;
       memcpy(&word, address, sizeof word);
       return word;
@@ -107,7 +95,7 @@ export const CUDA_CXX: Omit<Dialect<ExtendedProgram>, "entryPoint"> = {
     print.call(op === "compareExchange" ? "atomicCAS" : op, addressOf(array, index, print), ...operands),
   loadPacked: (array, index, _, print) => print.call(loadFourBytes(print), addressOf(array, index, print)),
   loadWords(array, index, names, print) {
-    const loaded = print.call(wordsHelper("load", names.length, print), addressOf(array, index, print));
+    const loaded = `*(const ${WORD_TYPES[names.length]}*)${addressOf(array, index, print)}`;
     if (names.length === 1) return `const int ${names[0]} = ${loaded};`;
     const words = `${names[0]}_words`;
     const parts = names.map((name, position) => `${name} = ${words}.${"xyzw"[position]}`);
@@ -115,7 +103,7 @@ export const CUDA_CXX: Omit<Dialect<ExtendedProgram>, "entryPoint"> = {
   },
   storeWords(array, index, words, print) {
     const value = words.length === 1 ? (words[0] as string) : print.call(`make_${WORD_TYPES[words.length]}`, ...words);
-    return `${print.call(wordsHelper("store", words.length, print), addressOf(array, index, print), value)};`;
+    return `*(${WORD_TYPES[words.length]}*)${addressOf(array, index, print)} = ${value};`;
   },
   barrier: () => "__syncthreads();",
   extendedOperations: {

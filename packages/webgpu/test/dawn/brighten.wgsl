@@ -9,8 +9,8 @@ fn bounded_tanh(x: f32) -> f32 {
 }
 
 @compute @workgroup_size(64)
-fn halyard_brighten(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane: vec3u) {
-  let in_tile = ((lane.x * args.launch.inverse_tile_strides) >> vec3u(8u)) & (args.launch.tile - 1u);
+fn halyard_brighten(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) local: vec3u) {
+  let in_tile = ((local.x * args.launch.inverse_tile_strides) >> vec3u(8u)) & (args.launch.tile - 1u);
   let corner = (args.launch.first_group + group) * args.launch.group_size;
   let limit = min(corner + args.launch.group_size, args.launch.size);
   let stride = args.launch.step;
@@ -19,12 +19,13 @@ fn halyard_brighten(@builtin(workgroup_id) group: vec3u, @builtin(local_invocati
   let s0_gain = args.s0_gain;
   let s1_pixels_stride0 = args.s1_pixels_stride0;
   let s2_bright_stride0 = args.s2_bright_stride0;
+  let s3_zero = args.s3_zero;
 
   for (var point = corner + in_tile; all(point < limit); point += stride) {
     let i0 = i32(point.y);
     let i1 = i32(point.x);
     let v0: f32 = f32(load_a0_pixels(a0_pixels_start + (i0 * s1_pixels_stride0 + i1))) * s0_gain;
-    a1_bright[a1_bright_start + (i0 * s2_bright_stride0 + i1)] = bounded_tanh(v0);
+    a1_bright[a1_bright_start + (i0 * s2_bright_stride0 + i1)] = bounded_tanh(bitcast<f32>(bitcast<i32>(v0) ^ s3_zero));
   }
 }
 
@@ -39,6 +40,7 @@ struct Arguments {
   s0_gain: f32,
   s1_pixels_stride0: i32,
   s2_bright_stride0: i32,
+  s3_zero: i32,
 }
 
 struct Launch {

@@ -17,6 +17,10 @@ export const COMPONENTS = {
     path: firstExisting([env.HALYARD_LAVAPIPE_ICD]),
     remedy: "install conda-forge's mesa-lavapipe, and set HALYARD_LAVAPIPE_ICD to its lvp_icd.*.json",
   },
+  deno: {
+    path: firstExisting([env.HALYARD_DENO]),
+    remedy: "install conda-forge's deno and mesa-lavapipe, and set HALYARD_DENO and HALYARD_LAVAPIPE_ICD",
+  },
   chromium: {
     path: firstExisting(env.HALYARD_CHROMIUM ? [env.HALYARD_CHROMIUM] : ["chromium", "google-chrome"].flatMap(onPath)),
     remedy: "put chromium on PATH, or set HALYARD_CHROMIUM to it",

@@ -1,40 +1,11 @@
-// The GPU benchmark's rows in Halyard: benchmark.js PLAN_AS_JSON. It checks each row's result, and prints JSON.
+// The GPU benchmark's rows in Halyard: benchmark.js DEVICE PLAN_AS_JSON. It checks each row's result, and prints JSON.
 
 import { deepStrictEqual } from "node:assert";
-import { type DeviceBuffer, openDevice, Tensor } from "@halyard/core";
+import { type DeviceBuffer, Tensor } from "@halyard/core";
 import { input, kernel, output } from "@halyard/core/kernel";
-import "@halyard/cuda-native";
 import { checkResult, resizeAndNormalise, testCard } from "preprocess";
-import type { Plan, Row, Seconds } from "./plan.ts";
-
-const plan: Plan = JSON.parse(process.argv[2] as string);
-const device = await openDevice("cuda");
-const { stream } = device;
-const seconds: Seconds = {};
-
-/** Times a row on the host's clock, and says how often it ran. A promise that `operation` gives is awaited. */
-async function measure(row: Row, operation: () => unknown): Promise<number> {
-  const repeats = plan.repeats[row];
-  const rounds: number[] = [];
-  for (let round = 0; round <= plan.rounds; round++) {
-    await stream.synchronize();
-    const start = performance.now();
-    for (let repeat = 0; repeat < repeats; repeat++) {
-      const result = operation();
-      if (result instanceof Promise) await result;
-    }
-    await stream.synchronize();
-    if (round > 0) rounds.push((performance.now() - start) / 1000 / repeats);
-  }
-  seconds[row] = rounds.sort((a, b) => a - b)[rounds.length >> 1];
-  return repeats * (plan.rounds + 1);
-}
-
-/** The first and the last value of a flat tensor must be `expected`. */
-async function checkEnds(tensor: Tensor, expected: number): Promise<void> {
-  const ends = [tensor.slice(0, 0, 1), tensor.slice(0, tensor.size - 1)].map((end) => end.toArray());
-  deepStrictEqual(await Promise.all(ends), [[expected], [expected]]);
-}
+import { formulas } from "./formulas.ts";
+import { checkEnds, device, measure, plan, seconds, stream } from "./timing.ts";
 
 async function bandwidth(): Promise<void> {
   const saxpy = kernel({ a: "float32", x: input("float32"), y: output("float32") }, ({ a, x, y }, [i]) => {
@@ -99,6 +70,7 @@ async function preprocessing(): Promise<void> {
   checkResult(frame, size, await planes.read());
 }
 
-for (const group of [bandwidth, transfers, overheads, preprocessing]) await group();
+for (const group of [bandwidth, formulas, overheads, preprocessing]) await group();
+if (device.info.memoryKinds.includes("pinned")) await transfers();
 await device.close();
 console.log(JSON.stringify({ device: device.info.description, seconds }));

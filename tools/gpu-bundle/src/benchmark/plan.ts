@@ -15,6 +15,13 @@ const REPEATS = {
   tinyLaunch: 20_000,
   cachedAllocation: 20_000,
   preprocess: 500,
+  sum: 20,
+  softmax: 20,
+  norm: 20,
+  matvec: 20,
+  transpose: 20,
+  byteCast: 20,
+  product: 5,
 };
 
 /** One operation of the benchmark. */
@@ -24,6 +31,9 @@ export type Row = keyof typeof REPEATS;
 export interface Plan {
   /** The float32 values of the bandwidth rows. */
   readonly values: number;
+  /** The sides of the square matrices of the formulas, and of the product. */
+  readonly side: number;
+  readonly productSide: number;
   readonly transferBytes: number;
   readonly allocationBytes: number;
   readonly frame: {
@@ -46,6 +56,8 @@ export function makePlan(small: boolean): Plan {
   const repeats = Object.entries(REPEATS).map(([row, count]) => [row, small ? 2 : count]);
   return {
     values: small ? 2 ** 16 : 2 ** 28,
+    side: small ? 2 ** 8 : 2 ** 13,
+    productSide: small ? 2 ** 6 : 2 ** 12,
     transferBytes: small ? 2 ** 20 : 2 ** 28,
     allocationBytes: 2 ** 20,
     frame: { width: 1920, height: 1080, size: small ? 64 : 640, mean: MEAN, deviation: DEVIATION },

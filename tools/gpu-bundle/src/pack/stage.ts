@@ -6,7 +6,9 @@ import { join } from "node:path";
 
 /** Dawn for other systems, and sharp for other systems and C libraries. */
 const FOR_OTHER_SYSTEMS = /\/(darwin|win32|linux-arm64)[^/]*$|@img\/[^/]*(musl|wasm)/;
-const VULKAN_LOADERS = ["/usr/lib/x86_64-linux-gnu/libvulkan.so.1", "/usr/lib64/libvulkan.so.1"];
+/** Dawn needs the Vulkan loader, and NVIDIA's driver needs glvnd's EGL. Hosts with no display often lack them. */
+const GRAPHICS_LIBRARIES = ["libvulkan.so.1", "libEGL.so.1", "libGLdispatch.so.0"];
+const LIBRARY_FOLDERS = ["/usr/lib/x86_64-linux-gnu", "/usr/lib64"];
 
 interface Manifest {
   readonly name: string;
@@ -62,7 +64,9 @@ export function stage(root: string, destination: string): void {
   copy(process.execPath, "bin/node");
   copy(join(root, "host/run.sh"), "run.sh");
   copy(join(root, "README.md"), "README.md");
-  const loader = VULKAN_LOADERS.find(existsSync);
-  if (loader !== undefined) copy(loader, "lib/libvulkan.so.1");
-  else console.warn("This machine has no libvulkan.so.1, so webgpu will run only on a host that has its own.");
+  for (const name of GRAPHICS_LIBRARIES) {
+    const library = LIBRARY_FOLDERS.map((folder) => join(folder, name)).find(existsSync);
+    if (library !== undefined) copy(library, join("lib", name, name));
+    else console.warn(`This machine has no ${name}, so webgpu will run only on a host that has its own.`);
+  }
 }

@@ -68,8 +68,8 @@ export function table<D extends DType>(
   }
   const [encode, decode] = [encoderOf(dtype, "each value of table()"), decoderOf(dtype)];
   const element = elementsOf(dtype, new Uint8Array(DTYPE_TRAITS[dtype].bytes));
-  const loaded = Array.from(values, (value): Scalar => {
-    element[0] = encode(value);
+  const loaded = Array.from({ length: values.length }, (_, position): Scalar => {
+    element[0] = encode(values[position]);
     const decoded = decode(element[0] as Stored);
     return typeof decoded === "boolean" ? Number(decoded) : decoded;
   });
