@@ -7,7 +7,7 @@ import {
   type StreamImpl,
 } from "@halyard/core/plugin";
 
-const description: DeviceDescription = {
+export const description: DeviceDescription = {
   description: "Typed arrays on the JavaScript heap",
   kind: "cpu",
   memoryKinds: ["device"],
@@ -15,7 +15,7 @@ const description: DeviceDescription = {
   limits: { maxBufferBytes: 2 ** 31, maxKernelArgumentBytes: 0, maxKernelArrays: 0, maxImageSide: 16384 },
 };
 
-class HeapBuffer implements BufferImpl {
+export class HeapBuffer implements BufferImpl {
   readonly native: Uint8Array;
 
   constructor(byteLength: number) {
@@ -27,16 +27,16 @@ class HeapBuffer implements BufferImpl {
 }
 
 /** Naming its classes types the arguments that core passes back. */
-interface HeapTypes extends BackendTypes {
+export interface HeapTypes extends BackendTypes {
   buffer: HeapBuffer;
 }
 
-function bytesOf({ handle, byteOffset, byteLength }: Block<HeapBuffer>): Uint8Array {
+export function bytesOf({ handle, byteOffset, byteLength }: Block<HeapBuffer>): Uint8Array {
   return handle.native.subarray(byteOffset, byteOffset + byteLength);
 }
 
 /** Each command has finished when its method returns, so every event is complete from the start. */
-function createStream(): StreamImpl<HeapTypes> {
+export function createStream(): StreamImpl<HeapTypes> {
   return {
     write(destination, data) {
       bytesOf(destination).set(data);

@@ -152,6 +152,39 @@ def matrix_product(a, b, sizes, transposed):
     return lambda: np.matmul(a, b, out=product)
 
 
+def layer_norm(x, gain, bias, epsilon):
+    x, band = x.reshape(-1, gain.size), 64
+    result = np.empty_like(x)
+
+    def run():
+        for row in range(0, len(x), band):
+            rows, y = x[row : row + band], result[row : row + band]
+            np.subtract(rows, rows.mean(1, keepdims=True), out=y)
+            y *= 1 / np.sqrt(np.einsum("ij,ij->i", y, y) / gain.size + epsilon)[:, None]
+            y *= gain
+            y += bias
+        return result
+
+    return run
+
+
+def attention(q, k, shape):
+    q, k = q.reshape(shape), k.reshape(shape)
+    scores = np.empty((*shape[:2], shape[1]), np.float32)
+    return lambda: np.matmul(q * np.float32(shape[2] ** -0.5), k.transpose(0, 2, 1), out=scores)
+
+
+def nearest_centroid(points, centroids, depth):
+    points, centroids = points.reshape(-1, depth), centroids.reshape(-1, depth)
+    scores = np.empty((len(points), len(centroids)), np.float32)
+
+    def run():
+        np.matmul(points, centroids.T, out=scores)
+        return np.subtract(scores, (centroids * centroids).sum(1) / 2, out=scores).argmax(1)
+
+    return run
+
+
 def serve(work, folder, described):
     arguments = {
         name: np.fromfile(os.path.join(folder, name), value["dtype"]) if isinstance(value, dict) else value

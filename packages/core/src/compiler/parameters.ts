@@ -19,9 +19,10 @@ export interface ArrayParameter<D extends DType, Writable extends boolean, Rank 
   readonly shape?: DeclaredShape;
 }
 
-type Shaped<D extends DType, W extends boolean, S extends DeclaredShape> = ArrayParameter<D, W, S["length"]> & {
-  readonly shape: S;
-};
+/** What declaring the rank R gives or, unless S is never, the shape S. R stays out of the test, so it may be generic. */
+type Declared<D extends DType, W extends boolean, R extends number, S extends DeclaredShape> = [S] extends [never]
+  ? ArrayParameter<D, W, R>
+  : ArrayParameter<D, W, S["length"]> & { readonly shape: Readonly<S> };
 
 /** Declares an image: see `inputImage` and `outputImage`. */
 export interface ImageParameter<Writable extends boolean> {
@@ -51,20 +52,23 @@ function imageParameter<W extends boolean>(format: ImageFormat, writable: W): Im
   return Object.freeze({ format: checkChoice(format, IMAGE_FORMATS, "format"), writable });
 }
 
-/** Takes a tensor of that shape with any strides. A number is a fixed size, and sizes of one name must be equal. */
-export function input<D extends DType, const S extends DeclaredShape>(dtype: D, shape: S): Shaped<D, false, NoInfer<S>>;
-/** Takes a tensor of that rank with any strides. Rank 1, the default, also takes a buffer or any contiguous tensor, flat. */
-export function input<D extends DType, R extends number = 1>(dtype: D, rank?: R): ArrayParameter<D, false, NoInfer<R>>;
-export function input(dtype: DType, dimensions?: number | DeclaredShape): ArrayParameter<DType, boolean> {
-  return arrayParameter(dtype, false, dimensions);
+/**
+ * Takes a tensor of that rank or shape, with any strides. In a shape a number is a fixed size, and sizes of one name
+ * must be equal. Rank 1, the default, also takes a buffer or any contiguous tensor, flat.
+ */
+export function input<D extends DType, R extends number = 1, const S extends DeclaredShape = never>(
+  dtype: D,
+  rankOrShape?: R | readonly [...S],
+): Declared<D, false, NoInfer<R>, NoInfer<S>> {
+  return arrayParameter(dtype, false, rankOrShape) as Declared<D, false, NoInfer<R>, NoInfer<S>>;
 }
 
 /** As `input`, and writable too. Elements that the kernel does not set keep their values. */
-export function output<D extends DType, const S extends DeclaredShape>(dtype: D, shape: S): Shaped<D, true, NoInfer<S>>;
-/** As `input`, and writable too. Elements that the kernel does not set keep their values. */
-export function output<D extends DType, R extends number = 1>(dtype: D, rank?: R): ArrayParameter<D, true, NoInfer<R>>;
-export function output(dtype: DType, dimensions?: number | DeclaredShape): ArrayParameter<DType, boolean> {
-  return arrayParameter(dtype, true, dimensions);
+export function output<D extends DType, R extends number = 1, const S extends DeclaredShape = never>(
+  dtype: D,
+  rankOrShape?: R | readonly [...S],
+): Declared<D, true, NoInfer<R>, NoInfer<S>> {
+  return arrayParameter(dtype, true, rankOrShape) as Declared<D, true, NoInfer<R>, NoInfer<S>>;
 }
 
 /** Takes an image of that format, to read. */

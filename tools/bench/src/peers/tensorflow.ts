@@ -21,6 +21,10 @@ export interface TensorFlow extends Record<"add" | "sub" | "mul" | "lessEqual", 
   zeros(shape: number[]): TfTensor;
   cast(x: TfTensor, dtype: "float32" | "int32"): TfTensor;
   tanh(x: TfTensor): TfTensor;
+  rsqrt(x: TfTensor): TfTensor;
+  sum(x: TfTensor, axis: number): TfTensor;
+  mean(x: TfTensor, axis: number, keepDims: boolean): TfTensor;
+  argMax(x: TfTensor, axis: number): TfTensor;
   floor(x: TfTensor): TfTensor;
   softmax(x: TfTensor): TfTensor;
   matMul(a: TfTensor, b: TfTensor): TfTensor;
