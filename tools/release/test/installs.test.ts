@@ -25,14 +25,17 @@ const SOURCES = {
   ...Object.fromEntries(["job", "platforms", "files"].map((name) => [name, read(here("programs"), `${name}.ts`)])),
 };
 
-/** Each program as JavaScript for Node 20, which still imports Halyard. */
-const SCRIPTS = Object.fromEntries(
-  Object.entries(SOURCES).map(([name, contents]) => {
-    const stdin = { contents, loader: "ts", resolveDir: here(".") };
-    const options = { bundle: true, format: "esm", target: "node20", external: ["@halyard/*"], write: false };
-    return [`${name}.mjs`, esbuild.buildSync({ stdin, ...options }).outputFiles[0].text];
-  }),
-);
+/** A program as JavaScript for Node 20, which still imports Halyard. */
+function scriptOf(contents) {
+  const stdin = { contents, loader: "ts", resolveDir: here(".") };
+  const options = { bundle: true, format: "esm", target: "node20", external: ["@halyard/*"], write: false };
+  return esbuild.buildSync({ stdin, ...options }).outputFiles[0].text;
+}
+
+const SCRIPTS = {
+  ...Object.fromEntries(Object.entries(SOURCES).map(([name, contents]) => [`${name}.mjs`, scriptOf(contents)])),
+  "fusing.mjs": scriptOf(read(here("programs/fusing.ts"))),
+};
 
 const sandbox = new Sandbox();
 const tarball = ({ name, version }) => join(sandbox.clone, "out", `${name.slice(1).replace("/", "-")}-${version}.tgz`);
@@ -54,6 +57,8 @@ async function expectToWork(name, project, { node = process.execPath, script = `
   else expect(promisedLines(SOURCES[name])).not.toEqual([]);
   checkOutput(SOURCES[name], output);
 }
+
+const nodeOf = async (version) => (await sandbox.shell(`npx -y node@${version} --print process.execPath`)).trim();
 
 let npmProject = "";
 
@@ -98,10 +103,19 @@ describe.concurrent("installing", () => {
   });
 
   test.each([OLDEST_NODE, NEWEST_LTS_NODE])("for Node %s", async (version) => {
-    const node = (await sandbox.shell(`npx -y node@${version} --print process.execPath`)).trim();
+    const node = await nodeOf(version);
     expect(await run(node, ["--version"], { cwd: npmProject })).toContain(`v${version}`);
     for (const name of Object.keys(SOURCES)) await expectToWork(name, npmProject, { node });
     if (version === NEWEST_LTS_NODE) await expectToWork("example", npmProject, { node, script: "example.mts" });
+
+    // Only the newer engine has relaxed SIMD. With it, cpu's sums fuse, and must still pass the kit's cases.
+    const fuses = version === NEWEST_LTS_NODE;
+    expect(Number(await run(node, ["fusing.mjs"], { cwd: npmProject }))).toBe(fuses ? 2 ** -24 : 0);
+    const kit = join(ROOT, "packages/conformance/bin/halyard-conformance.js");
+    if (fuses) {
+      const report = await run(node, [kit, "./packages/cpu/dist/node.js", "--filter", "ranges"], { cwd: ROOT });
+      expect(report).toMatch(/\b[1-9]\d* passed, 0 failed/);
+    }
   });
 });
 

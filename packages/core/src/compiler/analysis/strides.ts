@@ -1,7 +1,7 @@
 // How the addresses of a kernel's accesses move, when one index does.
 
 import type { IrBlock, Node, Statement } from "../../ir/nodes.ts";
-import { constantOf, flatten, memoryOf, resultsOf } from "../../ir/walk.ts";
+import { constantOf, flatten, memoryOf, parametersOf, resultsOf } from "../../ir/walk.ts";
 
 /** How much each integer changes with one step: 0 where it does not depend on that, and NaN where it is no constant. */
 export type Strides = (value: Node) => number;
@@ -30,7 +30,8 @@ export function stridesAlong(block: IrBlock, direction: Direction): Strides {
 
   for (const statement of flatten(block)) {
     strides.set(statement, derive(statement));
-    for (const result of resultsOf(statement)) strides.set(result, Number.NaN);
+    const totals = parametersOf(statement).filter(({ op }) => op !== "loopIndex");
+    for (const value of [...totals, ...resultsOf(statement)]) strides.set(value, Number.NaN);
   }
   return strideOf;
 }

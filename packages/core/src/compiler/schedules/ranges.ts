@@ -111,8 +111,8 @@ class RangeWriter {
   #forEachRound(bounds: Bounds, visit: (round: Round) => void): void {
     const [start, end] = bounds.map(constantOf) as [number?, number?];
     const length = start === undefined || end === undefined ? undefined : Math.max(end - start, 0);
-    const block = this.#range.regions.flatMap(({ body }) => body);
-    forEachRound(this.#copier, this.#team, { bounds, length, block, direction: indicesOf(this.#range) }, visit);
+    const range = this.#range;
+    forEachRound(this.#copier, this.#team, { bounds, length, block: [range], direction: indicesOf(range) }, visit);
   }
 
   #termsAt({ copier, index }: Round): Node[] {

@@ -9,7 +9,7 @@ import { stridesAlong } from "../analysis/strides.ts";
 import { lengthBetween, piecesOf } from "./counting.ts";
 import type { Team } from "./teams.ts";
 
-/** The steps to deal out, and the original statements that each of them runs. */
+/** The steps to deal out. `block` holds the original statements that each runs, and whatever binds a value anew for each. */
 export interface Steps {
   readonly bounds: readonly [start: Node, end: Node];
   /** Where it is a constant. */

@@ -113,7 +113,13 @@ class RangeMaker {
     const type = random.pick(["int32", "float32"] as const);
     const term = (index: Integer) => this.#term(index, type, 0, false);
     const keep = (index: Integer, value: Term) => steps.set([...this.#point, index], wholeOf(value));
-    if (random.chance(0.4)) return wholeOf(scan(start, end, term, keep));
+    if (random.chance(0.25)) return wholeOf(scan(start, end, term, keep));
+    if (random.chance(0.25)) {
+      // A compaction: the sum so far is an index.
+      const flag = (index: Integer) => (this.#arrays.w.at(this.#point[1], index) as Term).gt(0);
+      const place = (index: Integer, soFar: Integer) => when(flag(index), () => keep(soFar.sub(1), index));
+      return scan(start, end, (index) => flag(index).cast("int32"), place);
+    }
     if (random.chance(0.25)) {
       const bins = scratch("int32", [random.pick([3, 20])]);
       parallel(start, end, (index) => void bins.atomicAdd(wholeOf(term(index)).and(15), index));
