@@ -52,6 +52,15 @@ test("figures replace the earlier ones, and leave the prose", () => {
   expect(() => withFigures("<!-- figures: cpu -->\nprose", suite)).toThrow("end of figures");
 });
 
+test("a contender that few rows have goes into a last column", () => {
+  const rows = Array.from({ length: 5 }, () => result());
+  for (const { timings } of rows.slice(1)) timings.delete("slow");
+  const page = withFigures("", { name: "cpu", rows, gauges: [] });
+  expect(page).toContain("| Work | Halyard | fast | Others |");
+  expect(page).toContain("2 threads | slow: 8 ms (4×)<br>2 threads |");
+  expect(page).toContain("2 threads | – |");
+});
+
 test("the chart's bars are as long as the contenders are fast", () => {
   const svg = chart([result()]);
   expect([...svg.matchAll(/y="-11" width="(\d+)"/g)].map(([, width]) => Number(width))).toEqual([230, 115, 29]);

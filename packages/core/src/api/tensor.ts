@@ -1,9 +1,8 @@
-import { checkFlag, checkOptions, invalid, show } from "../base/checks.ts";
+import { checkFlag, invalid, show } from "../base/checks.ts";
 import { checkDType, DTYPE_TRAITS, type DType, type HostArrays } from "../base/dtype.ts";
 import { elementsOf } from "../base/elements.ts";
 import { HalyardError } from "../base/error.ts";
 import { repeatsElements, sizeOf } from "../base/layout.ts";
-import { knownOptions } from "../base/slips.ts";
 import type { DeviceContext, DeviceQueue } from "../runtime/device/context.ts";
 import { hostBytes } from "../runtime/memory/host.ts";
 import type { Ownership } from "../runtime/memory/lease.ts";
@@ -34,11 +33,20 @@ import {
   sliced,
   viewOfBuffer,
 } from "../runtime/tensor/views.ts";
-import { ALLOCATE_OPTIONS, type AllocateOptions, allocateOwned } from "./allocate.ts";
+import { type AllocateOptions, allocateOwned } from "./allocate.ts";
 import { DeviceBuffer } from "./buffer.ts";
 import type { Device } from "./device.ts";
 import { promised } from "./promised.ts";
 import type { OnStream } from "./stream.ts";
+import {
+  anyQueue,
+  contextIn,
+  FROM_OPTIONS,
+  type FromOptions,
+  firstQueue,
+  TENSOR_OPTIONS,
+  type TensorOptions,
+} from "./tensor-options.ts";
 import {
   chosenQueue,
   contextOf,
@@ -47,18 +55,10 @@ import {
   notConstructible,
   ON_STREAM,
   publicClass,
-  queueOf,
   TENSOR,
   tensorOf,
   viewOf,
 } from "./unwrap.ts";
-
-/** Where and how to make a tensor. */
-export interface TensorOptions<D extends DType> extends AllocateOptions {
-  device: Device;
-  /** Default: the typed array's, else "float32". */
-  dtype?: D;
-}
 
 /** The dtype that a typed array has by default. */
 export type DTypeOf<A> = A extends { readonly [Symbol.toStringTag]: "Float16Array" }
@@ -69,11 +69,6 @@ export type DTypeOf<A> = A extends { readonly [Symbol.toStringTag]: "Float16Arra
         DType,
         "bool" | "float16" | "bfloat16"
       >];
-
-type FromOptions<D extends DType> = TensorOptions<D> & { shape?: readonly number[] };
-
-const TENSOR_OPTIONS = ["device", "dtype", ...ALLOCATE_OPTIONS];
-const FROM_OPTIONS = [...TENSOR_OPTIONS, "shape"];
 
 /** A typed, strided view of a buffer, of rank 0 to 8. One that allocates owns its memory; any other borrows it. */
 export class Tensor<D extends DType = DType> implements Disposable {
@@ -382,26 +377,3 @@ export class Tensor<D extends DType = DType> implements Disposable {
   }
 }
 publicClass(Tensor, "Tensor");
-
-/** As `chosenQueue`, for a copy between devices, which any device's stream may carry. */
-function anyQueue(
-  context: DeviceContext,
-  options: OnStream | undefined,
-  method: string,
-  known = ON_STREAM,
-): DeviceQueue {
-  const { stream } = knownOptions(options, known, method);
-  return stream === undefined ? context.queue : queueOf(stream);
-}
-
-/** Checks the options of a new tensor, and gives its device. */
-function contextIn(options: TensorOptions<DType>, known: readonly string[], maker: string): DeviceContext {
-  const context = contextOf(checkOptions(options).device, "options.device");
-  knownOptions(options, known, maker);
-  return context;
-}
-
-/** The queue that sets a new tensor's contents. Allocating has checked the stream. */
-function firstQueue(context: DeviceContext, { stream }: OnStream): DeviceQueue {
-  return stream === undefined ? context.queue : queueOf(stream);
-}

@@ -45,8 +45,15 @@ function paragraphs({ name, passes = 1, rows, gauges }: SuiteResult): string[] {
 
 function timesTable(rows: readonly RowResult[]): string {
   const contenders = [...new Set(rows.flatMap(({ timings }) => [...timings.keys()]))];
-  const lines = rows.map((result) => [result.row.title, ...contenders.map((name) => timeCell(result, name))]);
-  return table(["Work", ...contenders], lines);
+  // Contenders that take part in few rows share a last column, so that the table is not mostly dashes.
+  const rare = contenders.filter((name) => rows.filter(({ timings }) => timings.has(name)).length < rows.length / 4);
+  const columns = contenders.filter((name) => !rare.includes(name));
+  const lines = rows.map((result) => {
+    const others = rare.filter((name) => result.timings.has(name)).map((name) => `${name}: ${timeCell(result, name)}`);
+    const last = rare.length > 0 ? [others.join("<br>") || "–"] : [];
+    return [result.row.title, ...columns.map((name) => timeCell(result, name)), ...last];
+  });
+  return table(["Work", ...columns, ...(rare.length > 0 ? ["Others"] : [])], lines);
 }
 
 function timeCell({ row, timings }: RowResult, contender: string): string {

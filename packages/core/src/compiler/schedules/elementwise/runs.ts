@@ -34,15 +34,18 @@ export function takeRuns({ body, grid }: Draft, length: number, planner: Planner
   const out = new Emitter();
   const axis = grid.length - 1;
   const lastSize = grid[axis] as Reader;
-  const size = planner.scalar(out, "columns", lastSize);
   const first = out.mul(out.gridIndex(axis), length);
-  out.when(
-    out.compare("ge", out.sub(size, first), length),
-    () => {
-      const copiers = times(length, (at) => new Copier(out).bindAxes([axis], [out.add(first, at)]));
-      for (const statement of body) for (const copier of copiers) copier.copyAll([statement]);
-    },
-    () => out.loop(first, size, (index) => new Copier(out).bindAxes([axis], [index]).copyAll(body)),
-  );
+  const wholeRun = (): void => {
+    const copiers = times(length, (at) => new Copier(out).bindAxes([axis], [out.add(first, at)]));
+    for (const statement of body) for (const copier of copiers) copier.copyAll([statement]);
+  };
+  // With no run cut short, no narrow store is left, and so the array need not be atomic.
+  if (planner.ask((launch) => lastSize(launch) % length === 0)) wholeRun();
+  else {
+    const size = planner.scalar(out, "columns", lastSize);
+    out.when(out.compare("ge", out.sub(size, first), length), wholeRun, () =>
+      out.loop(first, size, (index) => new Copier(out).bindAxes([axis], [index]).copyAll(body)),
+    );
+  }
   return { body: out.block, grid: grid.with(axis, (launch) => Math.ceil(lastSize(launch) / length)) };
 }
