@@ -1,6 +1,6 @@
 // The arrays that a kernel declares in its body: scratch space, and tables of constants.
 
-import { checkSize, invalid, show } from "../../base/checks.ts";
+import { checkBytes, checkSize, invalid, show } from "../../base/checks.ts";
 import { checkDType, DTYPE_TRAITS, type DType } from "../../base/dtype.ts";
 import { decoderOf, elementsOf, encoderOf, type Stored } from "../../base/elements.ts";
 import { HalyardError } from "../../base/error.ts";
@@ -62,6 +62,7 @@ export function table<D extends DType>(
   if (typeof values !== "object" || !Number.isSafeInteger(values?.length) || values.length < 0) {
     throw invalid("the values of table()", "an array or a typed array", values);
   }
+  if (ArrayBuffer.isView(values)) checkBytes(values, "the values of table()");
   if (values.length > MAX_TABLE_LENGTH) {
     const problem = `table() got ${values.length} values, but the limit is ${MAX_TABLE_LENGTH}. Pass a tensor instead`;
     throw new HalyardError("LIMIT_EXCEEDED", problem);
