@@ -13,6 +13,8 @@ import type { Draft, Planner } from "../planner.ts";
 
 /** Past this many statements in a run, registers and compile time cost more than it gains. */
 const MAX_STATEMENTS = 512;
+/** Where there are runs at all, this many points share a thread's set-up. */
+const MIN_LENGTH = 4;
 
 /** How many points fill the target's widest access with the narrowest element that they use densely. */
 export function runLengthFor(body: IrBlock, axis: number, accessWords: number): number {
@@ -26,6 +28,7 @@ export function runLengthFor(body: IrBlock, axis: number, accessWords: number): 
   );
   const repeated = body.filter((each) => !keepsUniform(each) || strideOf(each) !== 0).length;
   let length = (4 * accessWords) / Math.min(...widths, 4 * accessWords);
+  if (length > 1) length = Math.max(length, MIN_LENGTH);
   while (length > 1 && length * repeated > MAX_STATEMENTS) length /= 2;
   return length;
 }
