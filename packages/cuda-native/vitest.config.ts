@@ -1,17 +1,21 @@
 import { defineConfig } from "vitest/config";
 import { doubleEnvironment, MISSING } from "./test/double/build.ts";
 
-const WITH_DOUBLE = "test/with-double/*.test.ts";
-
-if (MISSING !== undefined) {
-  const message = `${WITH_DOUBLE} (cuda.h, NVRTC, and the conformance kit on the driver double): ${MISSING}`;
+function withDouble(files: string): string[] {
+  if (MISSING === undefined) return [files];
+  const message = `${files} (cuda.h, NVRTC, and the conformance kit on the driver double): ${MISSING}`;
   if (process.env.CI) throw new Error(`CI cannot run ${message}`);
   console.warn(`SKIPPED ${message}`);
+  return [];
 }
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/*.test.ts", ...(MISSING === undefined ? [WITH_DOUBLE] : [])],
+    include:
+      mode === "long"
+        ? withDouble("test/long/*.test.ts")
+        : ["test/*.test.ts", ...withDouble("test/with-double/*.test.ts")],
+    passWithNoTests: MISSING !== undefined,
     globalSetup: MISSING === undefined ? ["test/support/setup.ts"] : [],
     env: doubleEnvironment(),
     // The double aborts when it is misused, which must not take the runner with it.
@@ -20,4 +24,4 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },
-});
+}));

@@ -35,16 +35,13 @@ function inChromium() {
   return [];
 }
 
-export default defineConfig({
-  test: {
-    maxWorkers: 2,
-    projects: [
-      project("no adapter", ["test/*.test.ts"]),
-      ...onDriver("swiftshader"),
-      ...onDriver("lavapipe"),
-      ...(process.env.HALYARD_TEST_GPU ? [project("gpu", ["test/dawn/*.test.ts"])] : []),
-      ...inDeno(),
-      ...inChromium(),
-    ],
-  },
-});
+function onComponents(mode: string) {
+  if (mode === "long") return [...onDriver("lavapipe"), ...inDeno(), ...inChromium()];
+  const onGpu = process.env.HALYARD_TEST_GPU ? [project("gpu", ["test/dawn/*.test.ts"])] : [];
+  return [...onDriver("swiftshader"), ...onGpu];
+}
+
+// Vitest refuses an empty list of projects, so the one that needs no component is in both modes.
+export default defineConfig(({ mode }) => ({
+  test: { maxWorkers: 2, projects: [project("no adapter", ["test/*.test.ts"]), ...onComponents(mode)] },
+}));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeOn, run } from "./support.ts";
+import { describeOn, run } from "../support.ts";
 
 await describeOn(["opencl"], "the conformance kit", () => {
   test("passes, run as `pnpm conformance` runs it", async () => {
