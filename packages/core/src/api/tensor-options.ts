@@ -21,6 +21,11 @@ export type FromOptions<D extends DType> = TensorOptions<D> & { shape?: readonly
 export const TENSOR_OPTIONS = ["device", "dtype", ...ALLOCATE_OPTIONS];
 export const FROM_OPTIONS = [...TENSOR_OPTIONS, "shape"];
 
+/** The queue of `stream`, or else the device's own. It does not check which device the stream belongs to. */
+export function queueOrDefault(context: DeviceContext, { stream }: OnStream): DeviceQueue {
+  return stream === undefined ? context.queue : queueOf(stream);
+}
+
 /** As `chosenQueue`, for a copy between devices, which any device's stream may carry. */
 export function anyQueue(
   context: DeviceContext,
@@ -28,8 +33,7 @@ export function anyQueue(
   method: string,
   known = ON_STREAM,
 ): DeviceQueue {
-  const { stream } = knownOptions(options, known, method);
-  return stream === undefined ? context.queue : queueOf(stream);
+  return queueOrDefault(context, knownOptions(options, known, method));
 }
 
 /** Checks the options of a new tensor, and gives its device. */
@@ -37,9 +41,4 @@ export function contextIn(options: TensorOptions<DType>, known: readonly string[
   const context = contextOf(checkOptions(options).device, "options.device");
   knownOptions(options, known, maker);
   return context;
-}
-
-/** The queue that sets a new tensor's contents. Allocating has checked the stream. */
-export function firstQueue(context: DeviceContext, { stream }: OnStream): DeviceQueue {
-  return stream === undefined ? context.queue : queueOf(stream);
 }

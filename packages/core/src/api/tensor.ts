@@ -43,7 +43,7 @@ import {
   contextIn,
   FROM_OPTIONS,
   type FromOptions,
-  firstQueue,
+  queueOrDefault,
   TENSOR_OPTIONS,
   type TensorOptions,
 } from "./tensor-options.ts";
@@ -95,7 +95,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
     const context = contextIn(options, TENSOR_OPTIONS, "Tensor.zeros()");
     const { dtype = "float32" } = options;
     return Tensor.#create(context, checkDType(dtype), checkShape(shape), options, Tensor.zeros, ({ view }) =>
-      fillBytes(firstQueue(context, options), view, new Uint8Array(1)),
+      fillBytes(queueOrDefault(context, options), view, new Uint8Array(1)),
     );
   }
 
@@ -132,7 +132,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
       bytes = packNested(data, "data", dtype, nesting);
     }
     return Tensor.#create(context, dtype, shape, options, Tensor.from, ({ view }) =>
-      writeBytes(firstQueue(context, options), view, bytes, !typed),
+      writeBytes(queueOrDefault(context, options), view, bytes, !typed),
     );
   }
 

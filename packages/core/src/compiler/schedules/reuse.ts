@@ -47,12 +47,12 @@ function findRepeated(ranges: readonly Range[], planner: Planner): Repeated[] {
 
 /** For a CPU's team that shares these ranges. Gives the new draft and its ranges. */
 export function reuseTerms(draft: Draft, ranges: readonly Range[], planner: Planner): [Draft, readonly Range[]] {
+  if (!ranges.every((range) => draft.body.includes(range))) return [draft, ranges];
   const { cacheBytes, threads } = planner.target.vectors as VectorTarget;
-  const outermost = ranges.filter((range) => draft.body.includes(range));
-  const repeated = findRepeated(outermost, planner).filter(({ first, length }) =>
+  const repeated = findRepeated(ranges, planner).filter(({ first, length }) =>
     planner.ask((launch) => (length(launch) * bitsOf(first.type)) / 8 <= cacheBytes / 4),
   );
-  if (repeated.length === 0 || outermost.length < ranges.length) return [draft, ranges];
+  if (repeated.length === 0) return [draft, ranges];
 
   const out = new Emitter();
   const places = new Map<Statement, { readonly store: Store; readonly start: Node; readonly isFirst: boolean }>();
