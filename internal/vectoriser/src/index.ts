@@ -11,6 +11,8 @@ export { Code, type FunctionBody, ModuleBuilder } from "./ir/code.ts";
 export type { Node, NodeType, Scope, VectorFunction } from "./ir/graph.ts";
 export type { Opcode } from "./ir/opcodes.ts";
 export { product, splitByLoop, splitOffset, sum } from "./ir/scalars.ts";
+export { findUsages, type Usage } from "./ir/usages.ts";
+export { divideSafely } from "./lanes/division.ts";
 export * from "./lanes/lanes.ts";
 export * from "./lanes/linear.ts";
 export { at, times } from "./lists.ts";

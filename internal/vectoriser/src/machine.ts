@@ -75,6 +75,7 @@ export interface Machine<Own extends string = never> extends MachineDescription 
   // A machine needs each of these only if its `KernelFeatures` ask for the operation.
   multiplyAdd?(code: Code<Own>, type: ValueType, left: Node, right: Node, addend: Node): Node;
   decodeFloat16?(code: Code<Own>, bits: Node): Node;
-  dot?(code: Code<Own>, left: Node, right: Node, addend: Node): Node;
+  encodeFloat16?(code: Code<Own>, value: Node): Node;
+  dot?(code: Code<Own>, left: Node, right: Node, addend: Node, unsigned: boolean): Node;
   loadPacked?(code: Code<Own>, array: ArrayInMemory, index: Linear, mask: Node | undefined): Node;
 }

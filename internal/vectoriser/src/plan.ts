@@ -39,7 +39,7 @@ export function planKernel(program: ExtendedProgram, machine: MachineDescription
       traversal,
       *define(module, addressType, readArguments) {
         const rows = yield* defineRowFunctions(module, { block, readArguments, traversal }, addressType);
-        module.define([addressType, "i32", "i32", "i32"], runFunction(readArguments, traversal, rows));
+        module.define([addressType, "i32", "i32", "i32"], runFunction(readArguments, traversal, rows), "run");
       },
       divide: (grid, write) => divideGrid(traversal, grid, write),
       unitCost: (scalars) => invocations * costOfPoint(scalars),

@@ -1,10 +1,8 @@
-import { HalyardError } from "@halyard/core";
 import { type DeviceDescription, DTYPES, type Platform } from "@halyard/core/plugin";
+import { checkThreads, MAX_THREADS } from "@halyard/host/threads";
 import { CpuDevice } from "./device.ts";
 import type { Host } from "./host/host.ts";
 import { HEAP_BYTES } from "./memory/layout.ts";
-
-const MAX_THREADS = 1024;
 
 function defaultThreads(host: Host): number {
   return host.canShareMemory() ? Math.min(host.cores(), MAX_THREADS) : 1;
@@ -43,13 +41,7 @@ export function cpuPlatform(host: Host): Platform {
     },
 
     async openDevice({ options: { threads = defaultThreads(host) }, onLost }) {
-      if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
-        const given = typeof threads === "number" ? threads : `of type ${typeof threads}`;
-        throw new HalyardError(
-          "INVALID_ARGUMENT",
-          `threads must be a whole number from 1 to ${MAX_THREADS}, but is ${given}`,
-        );
-      }
+      checkThreads(threads);
       return new CpuDevice(host, (heapBytes) => describe(host, threads, heapBytes), threads, onLost);
     },
   };

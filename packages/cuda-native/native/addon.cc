@@ -1,10 +1,5 @@
 // The addon's exports, which src/driver/addon.ts types and documents. It holds no policy.
 
-#define NAPI_VERSION 8
-#define NAPI_CPP_EXCEPTIONS
-// Otherwise an error in a worker that is being terminated aborts the process.
-#define NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS
-
 #include "bindings/devices.h"
 #include "bindings/kernels.h"
 #include "bindings/memory.h"

@@ -1,18 +1,11 @@
-// One call from JavaScript. Each reader takes the next argument, and throws unless it is what the function needs.
+// One call from JavaScript, with readers for the arguments that name the driver's objects.
 
 #pragma once
 
-#include <climits>
-#include <cmath>
-
+#include "common/arguments.h"
 #include "instance.h"
 
 namespace halyard {
-
-struct Bytes {
-  uint8_t* data;
-  size_t byteLength;
-};
 
 // A position in memory.
 struct Place {
@@ -39,67 +32,9 @@ struct Place {
   }
 };
 
-class Call {
+class Call : public Arguments {
  public:
-  explicit Call(const Napi::CallbackInfo& info) : env(info.Env()), instance(Instance::of(env)), info_(info) {}
-
-  uint64_t size(uint64_t most = (1ull << 53) - 1) {
-    const Napi::Value value = next();
-    const double number = value.IsNumber() ? value.As<Napi::Number>().DoubleValue() : -1;
-    if (!(number >= 0 && number <= static_cast<double>(most)) || number != std::floor(number)) {
-      refuse("a whole number from 0 to " + std::to_string(most));
-    }
-    return static_cast<uint64_t>(number);
-  }
-
-  unsigned uint32() { return static_cast<unsigned>(size(UINT_MAX)); }
-
-  bool flag() {
-    const Napi::Value value = next();
-    if (!value.IsBoolean()) refuse("a boolean");
-    return value.As<Napi::Boolean>();
-  }
-
-  std::string text() {
-    const Napi::Value value = next();
-    if (!value.IsString()) refuse("a string");
-    std::string text = value.As<Napi::String>();
-    if (text.find('\0') != std::string::npos) refuse("a string with no NUL character");
-    return text;
-  }
-
-  // Every remaining argument.
-  std::vector<std::string> texts() {
-    std::vector<std::string> all;
-    while (position_ < info_.Length()) all.push_back(text());
-    return all;
-  }
-
-  uint64_t address() {
-    const Napi::Value value = next();
-    bool exact = false;
-    const uint64_t address = value.IsBigInt() ? value.As<Napi::BigInt>().Uint64Value(&exact) : 0;
-    if (!exact) refuse("a bigint of 64 bits");
-    return address;
-  }
-
-  // Valid only during the call, since JavaScript may detach the array afterwards. It may be shared memory.
-  Bytes bytes() {
-    napi_typedarray_type type;
-    size_t length;
-    void* data;
-    if (napi_get_typedarray_info(env, next(), &type, &length, &data, nullptr, nullptr) != napi_ok ||
-        type != napi_uint8_array || length == 0) {
-      refuse("a Uint8Array that is neither empty nor detached");
-    }
-    return {static_cast<uint8_t*>(data), length};
-  }
-
-  Napi::Function function() {
-    const Napi::Value value = next();
-    if (!value.IsFunction()) refuse("a function");
-    return value.As<Napi::Function>();
-  }
+  explicit Call(const Napi::CallbackInfo& info) : Arguments(info), instance(Instance::of(env)) {}
 
   template <typename T>
   std::shared_ptr<T> resource() {
@@ -113,20 +48,9 @@ class Call {
   Napi::Value add(std::shared_ptr<Resource> resource) { return instance.add(env, std::move(resource)); }
   Napi::Value run(Threads& threads, Work work) { return instance.mailbox->run(env, threads, std::move(work)); }
 
-  const Napi::Env env;
   Instance& instance;
   // The number of the resource that was read last.
   uint64_t lastId = 0;
-
- private:
-  Napi::Value next() { return info_[position_++]; }
-
-  [[noreturn]] void refuse(const std::string& expected) const {
-    throw Napi::TypeError::New(env, "argument " + std::to_string(position_) + " must be " + expected);
-  }
-
-  const Napi::CallbackInfo& info_;
-  size_t position_ = 0;
 };
 
 // Finishes a job with the number of the resource that it made.

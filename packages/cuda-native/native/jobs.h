@@ -2,8 +2,7 @@
 
 #pragma once
 
-#include <napi.h>
-
+#include "common/arguments.h"
 #include "driver.h"
 #include "threads.h"
 

@@ -44,14 +44,15 @@ export function* defineRowFunctions(
   if (workgroupSize === undefined) {
     const interior = (step: StepShape) => ({
       ...step,
-      index: module.define(parameters, interiorFunction(kernel, step)),
+      index: module.define(parameters, interiorFunction(kernel, step), `interior ${step.rows}x${step.columns}`),
     });
     return {
       interiors: isCompact ? [] : steps.map(interior),
-      edge: yield* module.defineInPhases(parameters, edgeFunction(kernel)),
+      edge: yield* module.defineInPhases(parameters, edgeFunction(kernel), "edge"),
     };
   }
-  const taking = (count: number) => module.define(parameters, workgroupFunction(kernel, workgroupSize, count));
+  const taking = (count: number) =>
+    module.define(parameters, workgroupFunction(kernel, workgroupSize, count), `workgroups ${count}`);
   const together = steps.filter(({ columns }) => columns > 1);
   return { interiors: together.map((step) => ({ ...step, index: taking(step.columns) })), edge: taking(1) };
 }

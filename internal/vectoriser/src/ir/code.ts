@@ -35,20 +35,25 @@ export class ModuleBuilder<Own extends string = never> {
     let index = this.#indices.get(key);
     if (index === undefined) {
       const code = new Code(this);
-      index = this.#add(code, parameters, body(code, ...code.begin(parameters)));
+      index = this.#add(
+        typeof key === "string" ? key : body.name,
+        code,
+        parameters,
+        body(code, ...code.begin(parameters)),
+      );
       this.#indices.set(key, index);
     }
     return index;
   }
 
   /** Builds a new function, and gives its index. */
-  *defineInPhases(parameters: readonly NodeType[], body: PhasedBody<Own>): Phases<number> {
+  *defineInPhases(parameters: readonly NodeType[], body: PhasedBody<Own>, name: string): Phases<number> {
     const code = new Code(this);
-    return this.#add(code, parameters, yield* body(code, ...code.begin(parameters)));
+    return this.#add(name, code, parameters, yield* body(code, ...code.begin(parameters)));
   }
 
-  #add(code: Code<Own>, parameters: readonly NodeType[], result: Node | undefined): number {
-    return this.functions.push(code.end(parameters, result)) - 1;
+  #add(name: string, code: Code<Own>, parameters: readonly NodeType[], result: Node | undefined): number {
+    return this.functions.push({ name, ...code.end(parameters, result) }) - 1;
   }
 
   resultOf(opcode: Opcode | Own): NodeType | undefined {
@@ -91,7 +96,7 @@ export class Code<Own extends string = never> {
     return parameters.map((type) => this.get(this.#local(type)));
   }
 
-  end(parameters: readonly NodeType[], result: Node | undefined): VectorFunction {
+  end(parameters: readonly NodeType[], result: Node | undefined): Omit<VectorFunction, "name"> {
     if (result) this.#add("effect", structural("return"), [result]);
     return {
       parameters,

@@ -42,6 +42,8 @@ export interface Local {
 }
 
 export interface VectorFunction {
+  /** For readers: several functions may have the same. */
+  readonly name: string;
   readonly parameters: readonly NodeType[];
   readonly results: readonly NodeType[];
   /** The parameters, then the mutable locals. */

@@ -3,7 +3,7 @@
 import type { ValueType } from "@halyard/core/plugin";
 import type { Code } from "../ir/code.ts";
 import type { Node } from "../ir/graph.ts";
-import { distance, product, sum } from "../ir/scalars.ts";
+import { distance, product, splitOffset, sum } from "../ir/scalars.ts";
 import { at } from "../lists.ts";
 import { fromScalar, type Lanes, laneNumbers, splat, vectorOf } from "./lanes.ts";
 
@@ -69,4 +69,10 @@ export function indexDistance(code: Code, from: Linear, to: Linear): number | un
 /** Whether each index is the one before plus `step`. */
 export function areSpaced(code: Code, indices: readonly Linear[], step: number): boolean {
   return indices.every((index, position) => indexDistance(code, at(indices, 0), index) === position * step);
+}
+
+/** Brings accesses whose indices are a known distance apart together, lowest first. Equal ones keep their order. */
+export function inAddressOrder<T extends { readonly index: Linear }>(code: Code, accesses: readonly T[]): T[] {
+  const placeOf = ({ index }: T) => splitOffset(code, index.base);
+  return accesses.toSorted((a, b) => placeOf(a).root.id - placeOf(b).root.id || placeOf(a).offset - placeOf(b).offset);
 }

@@ -28,7 +28,11 @@ export type Operation = Exclude<
   | { array: unknown }
 >;
 
-export function operate(code: Code, { op, type }: Pick<Operation, "op" | "type">, operands: readonly Lanes[]): Lanes {
+/** What an operation does, apart from its operands. `unsigned` is a `dot`'s. */
+type Operator = Pick<Operation, "op" | "type"> & { readonly unsigned?: boolean };
+
+export function operate(code: Code, operator: Operator, operands: readonly Lanes[]): Lanes {
+  const { op, type } = operator;
   const [left, right] = [at(operands, 0), at(operands, 1)];
   const converts = op === "cast" || op === "bitcast";
   if (converts && isInteger32(type) && isInteger32(left.type)) return { ...left, type };
@@ -38,7 +42,7 @@ export function operate(code: Code, { op, type }: Pick<Operation, "op" | "type">
   if (linear && uniform) return fromLinear(code, type, linear);
   const scalar = uniform && !isWide(type) ? scalarResult(code, op, operands) : undefined;
   if (scalar) return fromScalar(code, type, scalar);
-  return { ...fromVectors(code, type, vectorResult(code, op, type, operands), uniform), linear };
+  return { ...fromVectors(code, type, vectorResult(code, operator, operands), uniform), linear };
 }
 
 function linearResult(code: Code, op: Operation["op"], left: Lanes, right: Lanes): Linear | undefined {
@@ -104,7 +108,11 @@ function divideUnsigned(code: Code, op: "div" | "rem", dividend: Node, divisor: 
   return op === "div" ? quotient : code.op("i32.sub", dividend, code.op("i32.mul", quotient, safe));
 }
 
-function vectorResult(code: Code, op: Operation["op"], type: ValueType, operands: readonly Lanes[]): readonly Node[] {
+function vectorResult(
+  code: Code,
+  { op, type, unsigned = false }: Operator,
+  operands: readonly Lanes[],
+): readonly Node[] {
   const [left, right] = [at(operands, 0), at(operands, 1)];
   const each = (compute: (a: Node, b: Node, half: number) => Node | undefined) =>
     left.vectors.map((vector, half) => compute(vector, at((right ?? left).vectors, half), half) ?? lacking(op));
@@ -189,10 +197,11 @@ function vectorResult(code: Code, op: Operation["op"], type: ValueType, operands
     case "multiplyAdd":
       return each((a, b, half) => machine.multiplyAdd?.(code, type, a, b, third(half)));
     case "dot":
-      return each((a, b) => machine.dot?.(code, a, b, third(0)));
+      return each((a, b) => machine.dot?.(code, a, b, third(0), unsigned));
     case "decodeFloat16":
       return each((a) => machine.decodeFloat16?.(code, a));
     case "encodeFloat16":
+      return each((a) => machine.encodeFloat16?.(code, a));
     case "countOneBits":
     case "countLeadingZeros":
     case "mulHigh":

@@ -3,7 +3,7 @@
 import type { Machine } from "@halyard/vectoriser";
 import { cast } from "./arithmetic/casts.ts";
 import { decodeFloat16, multiplyAdd } from "./arithmetic/floats.ts";
-import { compareIntegers, integerExtreme, quotient, remainder, shift } from "./arithmetic/integers.ts";
+import { compareIntegers, divide, integerExtreme, shift } from "./arithmetic/integers.ts";
 import { lookUpBytes } from "./arithmetic/shuffles.ts";
 import { atomic } from "./memory/atomics.ts";
 import { load, loadPairs, loadTransposed } from "./memory/loads.ts";
@@ -20,7 +20,7 @@ export const WASM_MACHINE: Machine<WasmOpcode> = {
   compareIntegers,
   integerExtreme,
   shift,
-  divide: (code, op, ...operands) => (op === "div" ? quotient : remainder)(code, ...operands),
+  divide,
   lookUpBytes,
   load,
   loadTransposed,

@@ -1,4 +1,4 @@
-import { countCores } from "./cores.ts";
+import { countCores } from "@halyard/host/cores";
 import type { Host } from "./host.ts";
 import workerScript from "./node-worker.ts?script";
 

@@ -1,11 +1,8 @@
 // The native addon, as TypeScript sees it. Each function checks its arguments. One that the driver or NVRTC refuses
 // throws an Error whose `status` names the code. A range of memory is given as its id and a byte offset.
 
-import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
-import { HalyardError } from "@halyard/core";
+import { requireAddon } from "@halyard/host/addon";
 
 /** Names one of the addon's objects, on the thread that made it. */
 export type Id = number;
@@ -126,18 +123,11 @@ export function messageOf(error: unknown): string {
 
 /** Throws UNAVAILABLE where the addon was not built for this platform. */
 export function loadAddon(): Addon {
-  const require = createRequire(import.meta.url);
-  const platform = `${process.platform}-${process.arch}`;
-  const prebuilt = new URL(`../prebuilds/${platform}/halyard-cuda.node`, import.meta.url);
-  const path = process.env.HALYARD_CUDA_ADDON || fileURLToPath(prebuilt);
-  try {
-    return require(path);
-  } catch (cause) {
-    const reason = existsSync(path) ? `does not load (${messageOf(cause)})` : `has not been built for ${platform}`;
-    const remedy =
-      process.platform === "darwin"
-        ? "macOS has no CUDA driver: use the webgpu backend"
-        : `With a C++17 compiler installed, run: node ${fileURLToPath(new URL("../native/build.js", import.meta.url))}`;
-    throw new HalyardError("UNAVAILABLE", `the addon that calls libcuda ${reason}. ${remedy}`, { cause });
-  }
+  return requireAddon({
+    packageUrl: new URL("..", import.meta.url),
+    name: "halyard-cuda",
+    title: "the addon that calls libcuda",
+    variable: "HALYARD_CUDA_ADDON",
+    remedy: process.platform === "darwin" ? "macOS has no CUDA driver: use the webgpu backend" : undefined,
+  }) as Addon;
 }

@@ -2,10 +2,10 @@
 
 import { join } from "node:path";
 import { HalyardError } from "@halyard/core";
+import { cached } from "@halyard/host/disk-cache";
 import { type Gpu, messageOf, type Nvrtc } from "../driver/addon.ts";
 import type { Context } from "../driver/context.ts";
 import { type Driver, versionText } from "../driver/driver.ts";
-import { cached } from "./cubin-cache.ts";
 import { chooseTarget, majorOf } from "./target.ts";
 
 interface Compiler {
@@ -72,5 +72,7 @@ export async function compileSource(
     });
   const key = JSON.stringify([nvrtc.version, options, kernel.source]);
   // The key does not cover the headers that a source or an option includes, so such a kernel is never cached.
-  return key.includes("include") ? compile() : cached(key, compile);
+  return key.includes("include")
+    ? compile()
+    : cached({ platform: "cuda", variable: "HALYARD_CUDA_CACHE" }, key, compile);
 }

@@ -1,7 +1,7 @@
 // The integer operations that are more than one instruction.
 
 import type { ComparisonOp, ValueType } from "@halyard/core/plugin";
-import { isWide, type Node, signOf, splat32, splat64, times } from "@halyard/vectoriser";
+import { divideSafely, isWide, type Node, signOf, splat32, splat64, times } from "@halyard/vectoriser";
 import type { Code } from "../wasm/opcodes.ts";
 import { assemble, fromFloat64, toFloat64 } from "./casts.ts";
 
@@ -36,25 +36,29 @@ export function shift(code: Code, op: "shl" | "shr", type: ValueType, value: Nod
   return laneByLane(code, type, value, count, (a, b) => code.op(`${isWide(type) ? "i64" : "i32"}.${name}`, a, b));
 }
 
-/** The IR's `div`. `known` is the divisor's value, where that is a 32-bit constant. */
-export function quotient(code: Code, type: ValueType, dividend: Node, divisor: Node, known?: number): Node {
+/** The IR's `div` and `rem`. `known` is the divisor's value, where that is a 32-bit constant. */
+export function divide(
+  code: Code,
+  op: "div" | "rem",
+  type: ValueType,
+  dividend: Node,
+  divisor: Node,
+  known?: number,
+): Node {
+  return divideSafely(code, { op, type, dividend, divisor, known }, (safe) =>
+    quotient(code, type, dividend, safe, known),
+  );
+}
+
+function quotient(code: Code, type: ValueType, dividend: Node, divisor: Node, known: number | undefined): Node {
   if (known !== undefined && known > 1) {
     if (type === "int32") return signedQuotientByConstant(code, dividend, known);
     if ((known & (known - 1)) === 0) return code.op("i32x4.shr_u", dividend, 31 - Math.clz32(known));
   }
-  const shape = shapeOf(type);
-  const all = (value: bigint) => (isWide(type) ? splat64(code, value) : splat32(code, Number(value)));
-  const equals = (vector: Node, value: bigint) => code.op(`${shape}.eq`, vector, all(value));
-  // Where the quotient is undefined the IR wants the dividend, which dividing by 1 gives.
-  let undefinedLanes = equals(divisor, 0n);
-  if (signOf(type) === "s") {
-    const overflows = code.op("v128.and", equals(dividend, isWide(type) ? 1n << 63n : 1n << 31n), equals(divisor, -1n));
-    undefinedLanes = code.op("v128.or", undefinedLanes, overflows);
-  }
-  const safe = code.op("v128.bitselect", all(1n), divisor, undefinedLanes);
-  if (isWide(type)) return laneByLane(code, type, dividend, safe, (a, b) => code.op(`i64.div_${signOf(type)}`, a, b));
+  if (isWide(type))
+    return laneByLane(code, type, dividend, divisor, (a, b) => code.op(`i64.div_${signOf(type)}`, a, b));
   // A float64 quotient of 32-bit integers never rounds across a whole number.
-  const divisors = toFloat64(code, type, safe);
+  const divisors = toFloat64(code, type, divisor);
   const halves = toFloat64(code, type, dividend).map((half, index) =>
     code.op("f64x2.div", half, divisors[index] as Node),
   );
@@ -74,12 +78,4 @@ function signedQuotientByConstant(code: Code, dividend: Node, divisor: number): 
   const result = code.op("i32x4.shr_u", code.shuffle([1, 3, 5, 7], low, high), bits - 1);
   const sign = code.op("i32x4.shr_s", dividend, 31);
   return code.op("i32x4.sub", code.op("v128.xor", result, sign), sign);
-}
-
-/** The IR's `rem`, with the operands of `quotient`. */
-export function remainder(code: Code, type: ValueType, dividend: Node, divisor: Node, known?: number): Node {
-  const shape = shapeOf(type);
-  const whole = code.op(`${shape}.mul`, quotient(code, type, dividend, divisor, known), divisor);
-  const rest = code.op(`${shape}.sub`, dividend, whole);
-  return known ? rest : code.op("v128.andnot", rest, code.op(`${shape}.eq`, divisor, splat32(code, 0)));
 }

@@ -5,9 +5,9 @@ import {
   areSpaced,
   at,
   constantStride,
+  inAddressOrder,
   type Node,
   splat32,
-  splitOffset,
   sum,
   times,
   type Write,
@@ -27,10 +27,7 @@ const STORES = {
 
 /** Does the writes, several at once where their elements are neighbours. */
 export function store(code: Code, array: ArrayInMemory, writes: readonly Write[]): void {
-  const placeOf = ({ index }: Write) => splitOffset(code, index.base);
-  const sorted = writes.toSorted(
-    (a, b) => placeOf(a).root.id - placeOf(b).root.id || placeOf(a).offset - placeOf(b).offset,
-  );
+  const sorted = inAddressOrder(code, writes);
   for (let next = 0; next < sorted.length; ) next += storeSome(code, array, sorted.slice(next, next + 4));
 }
 

@@ -1,40 +1,30 @@
 // Encodes one function: drops dead nodes, nests those used once into their user, and gives the rest locals.
 
-import { at, type Node, type NodeType, type Scope, type VectorFunction } from "@halyard/vectoriser";
+import {
+  at,
+  findUsages,
+  type Node,
+  type NodeType,
+  type Scope,
+  type Usage,
+  type VectorFunction,
+} from "@halyard/vectoriser";
 import { CONTROL, INSTRUCTIONS, TYPE_CODES, unsigned } from "./opcodes.ts";
 import { bytesOf } from "./selection.ts";
 
 /** Bounds the encoder's recursion. */
 const MAX_NESTING = 64;
 
-interface Usage {
-  /** The uses not yet encoded. */
-  count: number;
-  /** How deep it lies in its user's expression; 0 if it is held in a local. */
-  nesting: number;
-  /** Whether a loop that starts after it uses it. */
-  entersLoop: boolean;
-  /** Whether it is a swizzle's pattern, which takes fewer instructions if the engine can see what it is. */
-  isPattern: boolean;
-  local: number;
+/** A value that is held in a local. */
+interface Held {
+  readonly local: number;
+  /** The uses not yet encoded. Infinity if a loop that starts after it uses it. */
+  usesLeft: number;
 }
 
-/** The live nodes, by id. Users come after their operands, so one backward walk finds them all. */
-function findUsages(scope: Scope, usages: Usage[]): Usage[] {
-  for (const node of scope.nodes.toReversed()) {
-    if (node.kind !== "effect" && !usages[node.id]) continue;
-    for (const body of node.bodies ?? []) findUsages(body, usages);
-    const nesting = (usages[node.id]?.nesting ?? 0) + 1;
-    for (const operand of node.operands) {
-      const usage = usages[operand.id] ?? { count: 0, nesting: 0, entersLoop: false, isPattern: false, local: 0 };
-      usages[operand.id] = usage;
-      const nests = ++usage.count === 1 && operand.kind === "pure" && operand.scope === scope && nesting < MAX_NESTING;
-      usage.nesting = nests ? nesting : 0;
-      usage.isPattern ||= node.opcode === "i8x16.swizzle" && operand === node.operands[1];
-      usage.entersLoop ||= operand.scope.loopDepth < scope.loopDepth;
-    }
-  }
-  return usages;
+/** Whether it is a swizzle's pattern, which takes fewer instructions if the engine can see what it is. */
+function isPattern(node: Node, { users }: Usage): boolean {
+  return users.some(({ opcode, operands }) => opcode === "i8x16.swizzle" && operands[1] === node);
 }
 
 const ZEROS: Partial<Record<NodeType, readonly number[]>> = {
@@ -43,8 +33,10 @@ const ZEROS: Partial<Record<NodeType, readonly number[]>> = {
 };
 
 /** A function's entry in the code section, without its length. */
-export function encodeFunction({ parameters, locals, body, nodeCount }: VectorFunction): number[] {
-  const usages = findUsages(body, new Array(nodeCount));
+export function encodeFunction(vectorFunction: VectorFunction): number[] {
+  const { parameters, locals, body, nodeCount } = vectorFunction;
+  const usages = findUsages(vectorFunction, MAX_NESTING);
+  const held = new Array<Held | undefined>(nodeCount);
   const types = [...locals];
   const spare: Record<NodeType, number[]> = { i32: [], i64: [], f32: [], f64: [], vector: [] };
   const labels: Scope[] = [];
@@ -52,13 +44,13 @@ export function encodeFunction({ parameters, locals, body, nodeCount }: VectorFu
   let unanchored: Node[] = [];
 
   function pushOperand(node: Node): void {
-    const usage = at(usages, node.id);
-    if (node.kind === "literal" || usage.nesting > 0) {
+    const value = held[node.id];
+    if (value === undefined) {
       pushNode(node);
       return;
     }
-    bytes.push(CONTROL.localGet, ...unsigned(usage.local));
-    if (--usage.count === 0 && !usage.entersLoop) spare[node.type as NodeType].push(usage.local);
+    bytes.push(CONTROL.localGet, ...unsigned(value.local));
+    if (--value.usesLeft === 0) spare[node.type as NodeType].push(value.local);
   }
 
   function pushNode(node: Node): void {
@@ -83,7 +75,7 @@ export function encodeFunction({ parameters, locals, body, nodeCount }: VectorFu
     bytes.push(CONTROL.globalGet, 0, CONTROL.if, CONTROL.empty);
     for (const { id, type } of unanchored) {
       const zero = ZEROS[type as NodeType];
-      if (zero) bytes.push(...zero, CONTROL.localSet, ...unsigned(at(usages, id).local));
+      if (zero) bytes.push(...zero, CONTROL.localSet, ...unsigned((at(held, id) as Held).local));
     }
     bytes.push(CONTROL.end);
     unanchored = [];
@@ -96,9 +88,11 @@ export function encodeFunction({ parameters, locals, body, nodeCount }: VectorFu
       pushNode(node);
       if (!node.type) continue;
       if (usage) {
-        usage.local = spare[node.type].pop() ?? types.push(node.type) - 1;
-        bytes.push(CONTROL.localSet, ...unsigned(usage.local));
-        if (usage.entersLoop && !usage.isPattern && node.kind === "pure") unanchored.push(node);
+        const local = spare[node.type].pop() ?? types.push(node.type) - 1;
+        const entersLoop = usage.users.some((user) => user.scope.loopDepth > scope.loopDepth);
+        held[node.id] = { local, usesLeft: entersLoop ? Infinity : usage.users.length };
+        bytes.push(CONTROL.localSet, ...unsigned(local));
+        if (entersLoop && node.kind === "pure" && !isPattern(node, usage)) unanchored.push(node);
       } else {
         bytes.push(CONTROL.drop);
       }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { quotaOfCores } from "../src/host/cores.ts";
+import { quotaOfCores } from "../src/cores.ts";
 
 const ROOT = "/sys/fs/cgroup";
 
