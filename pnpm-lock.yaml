@@ -102,6 +102,12 @@ importers:
 
   internal/bytes: {}
 
+  internal/host:
+    devDependencies:
+      '@halyard/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+
   internal/vectoriser:
     devDependencies:
       '@halyard/core':
@@ -135,12 +141,43 @@ importers:
       '@halyard/core':
         specifier: workspace:*
         version: link:../core
+      '@halyard/host':
+        specifier: workspace:*
+        version: link:../../internal/host
       '@halyard/vectoriser':
         specifier: workspace:*
         version: link:../../internal/vectoriser
       esbuild:
         specifier: ^0.27.0
         version: 0.27.7
+
+  packages/cpu-native:
+    dependencies:
+      node-addon-api:
+        specifier: ^8.5.0
+        version: 8.9.2
+      node-api-headers:
+        specifier: ^1.5.0
+        version: 1.9.0
+    devDependencies:
+      '@halyard/bytes':
+        specifier: workspace:*
+        version: link:../../internal/bytes
+      '@halyard/conformance':
+        specifier: workspace:*
+        version: link:../conformance
+      '@halyard/core':
+        specifier: workspace:^
+        version: link:../core
+      '@halyard/cpu':
+        specifier: workspace:*
+        version: link:../cpu
+      '@halyard/host':
+        specifier: workspace:*
+        version: link:../../internal/host
+      '@halyard/vectoriser':
+        specifier: workspace:*
+        version: link:../../internal/vectoriser
 
   packages/cuda-native:
     dependencies:
@@ -157,6 +194,9 @@ importers:
       '@halyard/core':
         specifier: workspace:^
         version: link:../core
+      '@halyard/host':
+        specifier: workspace:*
+        version: link:../../internal/host
       koffi:
         specifier: ^3.3.6
         version: 3.3.6

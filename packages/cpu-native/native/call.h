@@ -1,0 +1,92 @@
+// The addon's objects, and one call from JavaScript. JavaScript knows an object only by a number that is never used
+// again, so a stale or made-up one is an error and not a wild pointer.
+
+#pragma once
+
+#include <unordered_map>
+#include <variant>
+
+#include "common/library.h"
+#include "mailbox.h"
+#include "memory.h"
+#include "pool.h"
+
+namespace halyard {
+
+struct Kernel {
+  static constexpr const char* noun = "a kernel";
+  explicit Kernel(const std::string& path) : library(path) {}
+  ~Kernel() { library.unload(); }
+
+  Library library;
+  void (*run)(const void* arguments, uint32_t firstUnit, uint32_t endUnit, uint32_t thread) = nullptr;
+};
+
+struct Device {
+  static constexpr const char* noun = "a device";
+  Device(unsigned threads, std::shared_ptr<Mailbox> mailbox) : mailbox(std::move(mailbox)), pool(threads) {}
+  ~Device() { mailbox->close(); }
+
+  const std::shared_ptr<Mailbox> mailbox;
+  Pool pool;
+};
+
+struct Stream {
+  static constexpr const char* noun = "a stream";
+  std::shared_ptr<Device> device;
+  std::shared_ptr<Queue> queue = std::make_shared<Queue>();
+};
+
+// What the addon keeps for one JavaScript thread. When that ends, so do its devices' threads, before V8 frees anything.
+struct Instance {
+  template <typename... T>
+  using AnyOf = std::variant<std::shared_ptr<T>...>;
+
+  std::unordered_map<uint64_t, AnyOf<Memory, Kernel, Device, Stream>> objects;
+  uint64_t lastId = 0;
+};
+
+// A position in memory.
+struct Place {
+  std::shared_ptr<Memory> memory;
+  uint64_t byteOffset;
+
+  // The address, once it is sure that `rows` rows, which start `rowPitch` bytes apart, are inside the memory.
+  uint8_t* span(uint64_t rowBytes, uint64_t rows = 1, uint64_t rowPitch = 0) const {
+    const auto end = static_cast<unsigned __int128>(rows > 0 ? rows - 1 : 0) * rowPitch + rowBytes + byteOffset;
+    if (end > memory->byteLength) throw std::out_of_range("the range leaves its memory");
+    return memory->data + byteOffset;
+  }
+};
+
+class Call : public Arguments {
+ public:
+  explicit Call(const Napi::CallbackInfo& info) : Arguments(info), instance(*env.GetInstanceData<Instance>()) {}
+
+  template <typename T>
+  const std::shared_ptr<T>& find(uint64_t id) const {
+    const auto entry = instance.objects.find(id);
+    const auto* found = entry == instance.objects.end() ? nullptr : std::get_if<std::shared_ptr<T>>(&entry->second);
+    if (!found) refuse(std::string("the number of ") + T::noun + " that has not been destroyed");
+    return *found;
+  }
+
+  template <typename T>
+  const std::shared_ptr<T>& object() {
+    return find<T>(size());
+  }
+
+  Place place() { return {object<Memory>(), size()}; }
+
+  template <typename T, typename... Parts>
+  Napi::Value add(Parts&&... parts) {
+    instance.objects.emplace(instance.lastId + 1, std::make_shared<T>(std::forward<Parts>(parts)...));
+    return number(++instance.lastId);
+  }
+
+  Napi::Value number(uint64_t value) const { return Napi::Number::New(env, static_cast<double>(value)); }
+
+  Instance& instance;
+};
+
+}  // namespace halyard
