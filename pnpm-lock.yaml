@@ -247,6 +247,9 @@ importers:
       '@halyard/cpu':
         specifier: workspace:*
         version: link:../../packages/cpu
+      '@halyard/cpu-native':
+        specifier: workspace:*
+        version: link:../../packages/cpu-native
       '@halyard/io':
         specifier: workspace:*
         version: link:../../packages/io

@@ -8,6 +8,8 @@ export default defineConfig({
     only: true,
     // Users whose target predates `using` would otherwise lack `Disposable`.
     banner: '/// <reference lib="esnext.disposable" />',
+    // A file with no export would declare the modules that it means to add to.
+    footer: "export {};",
     // Checking is the `typecheck` task's job.
     compilerOptions: { noCheck: true },
   },

@@ -5,6 +5,7 @@ const suites: Record<string, () => Promise<{ suite: Suite }>> = {
   cpu: () => import("./cpu/suite.ts"),
   formulas: () => import("./formulas/suite.ts"),
   untuned: () => import("./untuned/suite.ts"),
+  native: () => import("./native/suite.ts"),
   memory: () => import("./memory/suite.ts"),
   webgpu: () => import("./webgpu/suite.ts"),
   files: () => import("./files/suite.ts"),

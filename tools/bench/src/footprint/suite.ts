@@ -1,23 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import { check } from "../harness/check.ts";
 import { MEGA } from "../harness/data.ts";
-import { median } from "../harness/statistics.ts";
 import type { Gauge, Suite } from "../harness/suite.ts";
-
-const STARTS = 9;
+import { startUpMs } from "./start-up.ts";
 
 function startUp(name: string, title: string, length: number): Gauge {
-  const program = fileURLToPath(new URL("first-result.js", import.meta.url));
-  function start(): number {
-    const { elapsedMs, values } = JSON.parse(
-      execFileSync(process.execPath, [program, `${length}`], { encoding: "utf8" }),
-    );
-    check(values, { values: [42] });
-    return elapsedMs;
-  }
-  return { name, title, unit: "ms", atMost: 100, measure: async () => median(Array.from({ length: STARTS }, start)) };
+  return { name, title, unit: "ms", atMost: 100, measure: async () => startUpMs("cpu", length) };
 }
 
 const bundleSize: Gauge = {

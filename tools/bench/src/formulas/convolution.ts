@@ -3,6 +3,7 @@ import { input, kernel, output, sum } from "@halyard/core/kernel";
 import { onCpu } from "../cpu/contenders.ts";
 import { randomFloats } from "../harness/data.ts";
 import { type Contender, HALYARD, type Row, speedAtLeast } from "../harness/suite.ts";
+import { onnxConvolution } from "../peers/onnxruntime.ts";
 import { floatsOn, type Launching, launching } from "./launching.ts";
 import { expectedProduct, productOn, type Sizes } from "./product.ts";
 
@@ -69,6 +70,13 @@ function plainLoop(isLast: boolean): Float64Array {
   }
   return y;
 }
+
+/** ONNX has channels first alone, so that is the work that it does beside either layout. */
+export const convolutionByOnnxRuntime: Contender = async () => {
+  const { x, f } = inputs();
+  const trial = await onnxConvolution(x, [1, CHANNELS, SIDE, SIDE], f, [CHANNELS, CHANNELS, 3, 3]);
+  return { ...trial, expected: () => ({ values: plainLoop(false), tolerance: 2e-4 }) };
+};
 
 const PRODUCT = "the 1024³ product's rate";
 const CUBE: Sizes = [1024, 1024, 1024];

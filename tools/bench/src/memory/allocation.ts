@@ -23,7 +23,7 @@ function allocateAndDispose(byteLength: number, liveBuffers = 0): Contender {
       result: () => [allocatedBytes / byteLength, device.memoryStats().liveAllocations - live.length],
     };
   });
-  return async () => ({ ...(await contender()), threads: 1 });
+  return Object.assign(async () => ({ ...(await contender()), threads: 1 }), { setUp: contender.setUp });
 }
 
 const newArrays = plain(() => () => {
