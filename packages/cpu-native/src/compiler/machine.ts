@@ -17,6 +17,7 @@ import { ARGUMENT_OPCODES } from "./c/argument-nodes.ts";
 import { type Code, ELEMENTS, isVectorType } from "./c/types.ts";
 import type { InstructionSet } from "./instruction-sets.ts";
 import type { Library } from "./library/library.ts";
+import { CACHE_LINE_BYTES } from "./memory/addresses.ts";
 import { load, loadPacked, loadTransposed } from "./memory/loads.ts";
 import { atomic, store } from "./memory/stores.ts";
 
@@ -77,7 +78,7 @@ function decodeFloat16(code: Code, bits: Node): Node {
 export function machineFor({ lanes, dotLength }: InstructionSet, library: Library): Machine<string> {
   return {
     lanes,
-    cacheLineBytes: 64,
+    cacheLineBytes: CACHE_LINE_BYTES,
     cacheWayBytes: 4096,
     resultOf(opcode) {
       const gives = library.signatureOf(opcode)?.gives;

@@ -9,6 +9,10 @@ export const PARTS = { 1: "u8q", 2: "u16h", 4: "u32v" } as const;
 /** `root + offset` wraps at 2^32 to an index below 2^31. Widened like this it need not wrap, and folds into an address. */
 const AT = "i64 at(u32 root, i32 offset) { return (offset < 0 ? (i64)root : (i64)(i32)root) + offset; }";
 
+/** A hint, which cannot fault. The sum is of integers, as a pointer may not leave its array. */
+const PREFETCH =
+  "void prefetch(const void *from, u32 bytes) { __builtin_prefetch((const void *)((u64)from + bytes)); }";
+
 const COPY_WITHIN = `cold void copy_within(u8 *to, i64 count, const u8 *array, i64 length, i64 start) {
   for (i64 byte = 0; byte < count; byte++) to[byte] = (u64)(start + byte) < (u64)length ? array[start + byte] : 0;
 }`;
@@ -111,6 +115,7 @@ const ATOMICS = [
 export function memory(lanes: number): string[] {
   return [
     AT,
+    PREFETCH,
     COPY_WITHIN,
     FOR_EACH_LANE,
     ...["i8", "u8", "i16", "u16", "u32"].map(

@@ -1,4 +1,5 @@
-// AVX2 at 8 lanes, and AVX-512 at 16. The assembly is in AT&T's order, with the result last.
+// AVX2 at 8 lanes, and AVX-512 at 16. The assembly is in AT&T's order, with the result last. Narrowing is here because
+// gcc would do it lane by lane.
 
 import { instruction } from "./assembly.ts";
 import { PARTS } from "./memory.ts";
@@ -46,8 +47,21 @@ function common(lanes: number): string[] {
 
 const BYTES = [1, 2, 4] as const;
 
+/** Gathers each element's low bytes within each half of the register, and then the halves' words. */
+function narrowing(bits: 8 | 16, bytes: readonly string[], words: readonly number[]): string {
+  const part = bits === 8 ? PARTS[1] : PARTS[2];
+  return `${part} narrow_u${bits}(u32v a) {
+  union { u32v whole; ${part} first; } parts = {pick_words(pick_bytes(a, (u32v){${[...bytes, ...bytes].join(", ")}}), (u32v){${words.join(", ")}})};
+  return parts.first;
+}`;
+}
+
 function avx2(): string[] {
   return [
+    one("u32v pick_bytes(u32v a, u32v indices)", "vpshufb %2, %1, %0"),
+    one("u32v pick_words(u32v a, u32v indices)", "vpermd %1, %2, %0"),
+    narrowing(8, ["0x0c080400", "0", "0", "0"], [0, 4]),
+    narrowing(16, ["0x05040100", "0x0d0c0908", "0", "0"], [0, 1, 4, 5]),
     'u32 lane_bits(u32v mask) { u32 bits; __asm__("vmovmskps %1, %0" : "=r"(bits) : "x"(mask)); return bits; }',
     ...BYTES.map(
       (bytes) => `u32v gather_words_${8 * bytes}(const void *array, u32v indices) {
@@ -68,6 +82,8 @@ function avx512(): string[] {
   return [
     'u16 mask_register(u32v mask) { u16 bits; __asm__("vpmovd2m %1, %0" : "=k"(bits) : "v"(mask)); return bits; }',
     "u32 lane_bits(u32v mask) { return mask_register(mask); }",
+    one("u8q narrow_u8(u32v a)", "vpmovdb %1, %0"),
+    one("u16h narrow_u16(u32v a)", "vpmovdw %1, %0"),
     ...BYTES.flatMap((bytes) => [
       `${PARTS[bytes]} load_${8 * bytes}_partly(const void *array, u32 length, i32 start) {
   u16 inside = mask_register((u32v)((u32v){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + (u32)start < length));

@@ -15,7 +15,7 @@ import {
 } from "@halyard/vectoriser";
 import { lengthOf } from "../c/argument-nodes.ts";
 import type { Code } from "../c/types.ts";
-import { elementAt, indicesOf, moved } from "./addresses.ts";
+import { elementAt, indicesOf, moved, prefetch } from "./addresses.ts";
 import { pickLanes, transpose } from "./shuffles.ts";
 
 /** Up to this stride, loading all that lies between the lanes is faster than a gather. */
@@ -32,8 +32,10 @@ function read(code: Code, array: ArrayInMemory, name: string, ...operands: Node[
 /** From the element `start` on, `laneBytes` for each lane, as they lie in memory. */
 function loadRun(code: Code, array: ArrayInMemory, start: Node, laneBytes: number, isInside: boolean): Node {
   const name = `load_${8 * laneBytes}`;
-  if (isInside) return read(code, array, name, elementAt(code, array, start));
-  return read(code, array, `${name}_within`, array.address, lengthOf(code, array), start);
+  if (!isInside) return read(code, array, `${name}_within`, array.address, lengthOf(code, array), start);
+  // What the kernel also writes is in the cache, or comes with its stores.
+  if (!array.slot.writable) prefetch(code, array, start, "load");
+  return read(code, array, name, elementAt(code, array, start));
 }
 
 function loadConsecutive(code: Code, array: ArrayInMemory, start: Node, isInside: boolean): Node {
@@ -107,7 +109,7 @@ export function loadTransposed(code: Code, array: ArrayInMemory, { base, stride,
   };
   return transpose(
     code,
-    times(code.lanes, (lane) => loadRun(code, array, startOf(lane), 4, true)),
+    times(code.lanes, (lane) => read(code, array, "load_32", elementAt(code, array, startOf(lane)))),
   );
 }
 

@@ -13,7 +13,7 @@ import {
   type Write,
 } from "@halyard/vectoriser";
 import type { Code } from "../c/types.ts";
-import { elementAt, indicesOf } from "./addresses.ts";
+import { elementAt, indicesOf, prefetch } from "./addresses.ts";
 import { pickLanes } from "./shuffles.ts";
 
 /** Records with more fields than this take more shuffles than they save in stores. */
@@ -53,7 +53,9 @@ function storeConsecutive(code: Code, array: ArrayInMemory, start: Node, vectors
     // Halves that were widened only to be stored, as a float16's are, go as they were.
     const narrowed = vector.opcode === `widen_u${bits}` ? at(vector.operands, 0) : undefined;
     const run = bits === 32 ? vector : (narrowed ?? code.op(`narrow_u${bits}`, vector));
-    code.write(`store_${bits}`, [], [elementAt(code, array, sum(code, start, (half * code.lanes) / 2)), run]);
+    const first = sum(code, start, (half * code.lanes) / 2);
+    prefetch(code, array, first, "store");
+    code.write(`store_${bits}`, [], [elementAt(code, array, first), run]);
   }
 }
 
