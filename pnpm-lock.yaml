@@ -87,6 +87,9 @@ importers:
       '@halyard/cpu':
         specifier: workspace:*
         version: link:../../packages/cpu
+      '@halyard/cpu-native':
+        specifier: workspace:*
+        version: link:../../packages/cpu-native
       '@halyard/cuda-native':
         specifier: workspace:*
         version: link:../../packages/cuda-native
@@ -298,6 +301,9 @@ importers:
       '@halyard/cpu':
         specifier: workspace:*
         version: link:../../packages/cpu
+      '@halyard/cpu-native':
+        specifier: workspace:*
+        version: link:../../packages/cpu-native
       '@halyard/cuda-native':
         specifier: workspace:*
         version: link:../../packages/cuda-native
@@ -343,6 +349,9 @@ importers:
       '@halyard/cpu':
         specifier: workspace:*
         version: link:../../packages/cpu
+      '@halyard/cpu-native':
+        specifier: workspace:*
+        version: link:../../packages/cpu-native
       '@halyard/cuda-native':
         specifier: workspace:*
         version: link:../../packages/cuda-native

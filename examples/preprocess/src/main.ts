@@ -2,6 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { listDevices, openDevice, Tensor } from "@halyard/core";
 import { saveNpy } from "@halyard/io";
 import "@halyard/cpu";
+import "@halyard/cpu-native";
 import "@halyard/webgpu";
 import "@halyard/cuda-native";
 import { explain, outputNamer, PREVIEW, RESULT, readFrame, writeFrame } from "./files.ts";
@@ -22,8 +23,8 @@ async function main(): Promise<void> {
 
   const { devices, unavailable } = await listDevices();
   console.log("Devices:");
-  for (const { name, description } of devices) console.log(`  ${name.padEnd(10)} ${description}`);
-  for (const { platform, reason } of unavailable) console.log(`  ${platform.padEnd(10)} unavailable: ${reason}`);
+  for (const { name, description } of devices) console.log(`  ${name.padEnd(12)} ${description}`);
+  for (const { platform, reason } of unavailable) console.log(`  ${platform.padEnd(12)} unavailable: ${reason}`);
 
   using uploads = device.createStream();
   const inputs = images.length > 0 ? images : ["test-card"];

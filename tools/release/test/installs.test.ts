@@ -22,7 +22,9 @@ const read = (...path) => readFileSync(join(...path), "utf8");
 
 const SOURCES = {
   example: examplesOf(readPage("README.md"))[0].code,
-  ...Object.fromEntries(["job", "platforms", "files"].map((name) => [name, read(here("programs"), `${name}.ts`)])),
+  ...Object.fromEntries(
+    ["job", "platforms", "files", "native"].map((name) => [name, read(here("programs"), `${name}.ts`)]),
+  ),
 };
 
 /** A program as JavaScript for Node 20, which still imports Halyard. */
@@ -72,7 +74,7 @@ afterAll(() => sandbox.remove());
 describe.concurrent("installing", () => {
   test("from a git URL", async () => {
     const project = await install("git", documented("From a git URL"));
-    for (const name of ["example", "job", "platforms"]) await expectToWork(name, project);
+    for (const name of ["example", "job", "platforms", "native"]) await expectToWork(name, project);
   });
 
   test("with npm", async () => {
@@ -93,13 +95,19 @@ describe.concurrent("installing", () => {
   });
 
   test("core and cpu bring no other package, no install script and no native code", async () => {
-    const project = await install("small", 'npm install --offline "$HALYARD"/out/halyard-{core,cpu}-*.tgz');
+    const project = await install("small", 'npm install --offline "$HALYARD"/out/halyard-{core,cpu}-[0-9]*.tgz');
     const { packages } = JSON.parse(read(project, "package-lock.json"));
     expect(Object.keys(packages)).toEqual(["", "node_modules/@halyard/core", "node_modules/@halyard/cpu"]);
     expect(Object.values(packages).filter(({ hasInstallScript }) => hasInstallScript)).toEqual([]);
     const files = readdirSync(join(project, "node_modules"), { recursive: true });
     expect(files.filter((path) => /\.(node|gyp)$/.test(path))).toEqual([]);
     await expectToWork("job", project);
+  });
+
+  test("the cpu-native addon can be built again where it was installed", async () => {
+    const project = await install("rebuilt", 'npm install "$HALYARD"/out/halyard-{core,cpu-native}-*.tgz');
+    await sandbox.shell("rm -r node_modules/@halyard/cpu-native/prebuilds && npx --no halyard-cpu-build", project);
+    await expectToWork("native", project);
   });
 
   test.each([OLDEST_NODE, NEWEST_LTS_NODE])("for Node %s", async (version) => {
@@ -185,7 +193,7 @@ describe.each(Object.keys(BUNDLERS))("bundling with %s", (bundler) => {
   });
 
   test("for Node keeps every platform", async () => {
-    await bundleAndRun("platforms", "node", ["webgpu", "@halyard/cuda-native"]);
+    await bundleAndRun("platforms", "node", ["webgpu", "@halyard/cpu-native", "@halyard/cuda-native"]);
   });
 
   test("for a browser leaves Node out of @halyard/io", async () => {

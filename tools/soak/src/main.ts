@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { listDevices } from "@halyard/core";
+import { SKIPPED } from "./scenario.ts";
 import { SCENARIOS } from "./scenarios/index.ts";
 
 const NAMES = [...SCENARIOS.keys()];
@@ -34,7 +35,8 @@ async function runAlone(scenario: string, device: string, seed: string, scale: s
   const ending = child.killed ? "it hung" : `it ended with ${signal ?? `code ${code}`}`;
   const detail = code === 0 ? lastLine : `${ending} after "${lastLine}"`;
   const seconds = Math.round((performance.now() - start) / 1000);
-  console.log(`${code === 0 ? "ok  " : "FAIL"} ${device} ${scenario}: ${detail} (${seconds} s)`);
+  const verdict = code !== 0 ? "FAIL" : lastLine.startsWith(SKIPPED) ? "skip" : "ok  ";
+  console.log(`${verdict} ${device} ${scenario}: ${detail} (${seconds} s)`);
   return code === 0;
 }
 

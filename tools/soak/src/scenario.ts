@@ -12,6 +12,9 @@ export interface Trial {
 /** It fails by throwing, and gives what it measured. */
 export type Scenario = (trial: Trial) => Promise<string>;
 
+/** A scenario that does not apply to a device gives this, and then the reason. */
+export const SKIPPED = "skipped, as ";
+
 export function megabytes(bytes: number): string {
   return `${(bytes / 1e6).toFixed(1)} MB`;
 }

@@ -11,6 +11,8 @@ import { INSTRUCTION_SETS } from "../../src/compiler/instruction-sets.ts";
 import { LANGUAGE_OPTIONS } from "../../src/toolchain/build.ts";
 
 const DRIVER = fileURLToPath(new URL("driver.c", import.meta.url));
+/** A random kernel may well compare a value with itself, or set a variable that it never reads. */
+const WARNINGS = ["-Wall", "-Werror", "-Wno-unused", "-Wno-tautological-compare"];
 export const SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all", "-O1"];
 
 /** `compiler` and `runner` are commands, as lists. */
@@ -33,7 +35,7 @@ export function programRunner(setName, compiler, runner = []) {
       try {
         const file = join(folder, "kernel");
         const [command, ...own] = compiler;
-        const options = [...LANGUAGE_OPTIONS, ...set.options, ...kernel.options, ...own, "-Wall", "-Werror"];
+        const options = [...LANGUAGE_OPTIONS, ...set.options, ...kernel.options, ...own, ...WARNINGS];
         execFileSync(command, [...options, DRIVER, "-xc", "-", "-o", file], { input: kernel.source, stdio: "pipe" });
         const [start, ...words] = [...runner, file];
         let output: Buffer;

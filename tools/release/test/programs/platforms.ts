@@ -2,10 +2,11 @@
 
 import { listDevices } from "@halyard/core";
 import "@halyard/cpu";
+import "@halyard/cpu-native";
 import "@halyard/cuda-native";
 import "@halyard/webgpu";
 
 const { devices, unavailable } = await listDevices();
 const platforms = new Set([...devices, ...unavailable].map(({ platform }) => platform));
-console.log([...platforms].sort().join(" ")); // cpu cuda webgpu
-console.log(unavailable.filter(({ reason }) => /the addon|\(Dawn\) did not load/.test(reason))); // []
+console.log([...platforms].sort().join(" ")); // cpu cpu-native cuda webgpu
+console.log(unavailable.filter(({ reason }) => /(the|its) addon|\(Dawn\) did not load/.test(reason))); // []

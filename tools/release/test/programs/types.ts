@@ -5,6 +5,7 @@ import { openDevice, Tensor } from "@halyard/core";
 import { nativeKernel, output } from "@halyard/core/kernel";
 import { cachingAllocator } from "@halyard/core/plugin";
 import "@halyard/cpu";
+import "@halyard/cpu-native";
 import "@halyard/cuda-native";
 import { loadNpy } from "@halyard/io";
 import "@halyard/webgpu";
@@ -15,6 +16,7 @@ await openDevice("cpu", { threads: "2" });
 
 const parameters = { y: output("float32") };
 const native = nativeKernel(parameters, { cpu: "", webgpu: { code: "" }, cuda: { source: "", entryPoint: "run" } });
+nativeKernel(parameters, { "cpu-native": "" });
 // @ts-expect-error: no backend takes this source
 nativeKernel(parameters, { metal: "" });
 // @ts-expect-error: WGSL is text

@@ -2,7 +2,7 @@ import type { Worker } from "node:worker_threads";
 import { type Device, HalyardError, openDevice } from "@halyard/core";
 import { nativeKernel, output } from "@halyard/core/kernel";
 import { check, equal, expectWorking, MIB, multiplyAdd, Random, sleep, throwsCode } from "../kit.ts";
-import type { Scenario } from "../scenario.ts";
+import { type Scenario, SKIPPED } from "../scenario.ts";
 
 const BUFFER_BYTES = 8 * MIB;
 
@@ -54,6 +54,7 @@ function checkIsLoss(error: unknown): void {
 
 /** A device dies at a random moment of its work. Every promise settles, and another device is unharmed. */
 export const loss: Scenario = async (trial) => {
+  if (trial.device.startsWith("cpu-native")) return `${SKIPPED}its threads can die only with the process`;
   const random = new Random(trial.seed);
   // A CUDA fault is sticky: the process cannot use that GPU again.
   const rounds = trial.device.startsWith("cuda") ? 1 : Math.ceil(20 * trial.scale);
