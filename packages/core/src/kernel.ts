@@ -10,6 +10,7 @@ export {
 export type { InputArray, OutputArray } from "./compiler/builder/arrays.ts";
 export { breakIf, constant, loop, select, type Variable, variable, when } from "./compiler/builder/control.ts";
 export type { InputImage, OutputImage } from "./compiler/builder/images.ts";
+export { print } from "./compiler/builder/print.ts";
 export { scratch, table } from "./compiler/builder/private-arrays.ts";
 export {
   argMax,

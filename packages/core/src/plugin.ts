@@ -9,6 +9,7 @@ export { registerPlatform } from "./api/registry/registry.ts";
 export { DTYPES, type HostArrayType, hostArrayType } from "./base/dtype.ts";
 export { PIXEL_LAYOUTS, type PixelLayout } from "./base/image-format.ts";
 export * from "./compiler/printer/index.ts";
+export type { GraphCommand, GraphImpl } from "./contract/graph.ts";
 export type { KernelFeatures, KernelImpl, NativeProgram, VectorTarget, WorkgroupTarget } from "./contract/kernel.ts";
 export type { AllocationRequest, Allocator, Block, BufferImpl, ImageImpl } from "./contract/memory.ts";
 export type { DeviceDescription, DeviceImpl, OpenRequest, Platform } from "./contract/platform.ts";
@@ -23,6 +24,7 @@ export type {
   Outcome,
   StreamImpl,
 } from "./contract/stream.ts";
+export type { TimerImpl } from "./contract/timer.ts";
 export type { ExtendedProgram, ExtendedStatement, ExtendedValue } from "./ir/extended.ts";
 export { type InterpretedLaunch, interpret } from "./ir/interpreter/interpreter.ts";
 export type { InterpretedImage } from "./ir/interpreter/memory.ts";

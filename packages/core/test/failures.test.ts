@@ -45,6 +45,18 @@ async function program(device, other, errors) {
         return mapping.bytes.slice();
       });
     }),
+    part(async () => {
+      using x = Tensor.from([7, 8], { device, dtype: "int32" });
+      using graph = device.stream.capture(() => {
+        using y = Tensor.zeros([2], { device, dtype: "int32" });
+        device.stream.launch(increment, [2], { x, y });
+        x.copyFrom(y);
+      });
+      await device.profile(() => device.stream.replay(graph));
+      device.stream.replay(graph);
+      device.stream.replay(graph);
+      return x.read();
+    }),
     part(() => {
       using image = device.createImage({ width: 1, height: 2, format: "rgba8unorm" });
       image.write(Uint8Array.of(1, 2, 3, 4, 5, 6, 7, 8));
@@ -56,16 +68,21 @@ async function program(device, other, errors) {
   return results.sort();
 }
 
-const RIGHT = ["1,1,2,7,7,7", "1,2,3,4,5,6,7,8", "2,4,3,5"];
+const RIGHT = ["1,1,2,7,7,7", "1,2,3,4,5,6,7,8", "10,11", "2,4,3,5"];
 
 const STYLES = {
   "a call throws": { hook: "onCall" },
-  "a call throws, with native images and host waits": { hook: "onCall", nativeImages: true, deviceWaits: false },
+  "a call throws, with native images and host waits": {
+    hook: "onCall",
+    graphs: true,
+    nativeImages: true,
+    deviceWaits: false,
+  },
   "a call throws, on a synchronous backend": { hook: "onCall", delay: undefined, hostVisible: true },
-  "a command fails later": { hook: "onRun", promises: true, asyncCompile: true },
+  "a command fails later": { hook: "onRun", promises: true, asyncCompile: true, graphs: true },
   "a command fails later, between peers": { hook: "onRun", promises: true, peers: true, nativeImages: true },
   "the device is lost at a call": { hook: "onCall", lose: true, asyncCompile: true },
-  "the device is lost as a command runs": { hook: "onRun", lose: true, promises: true },
+  "the device is lost as a command runs": { hook: "onRun", lose: true, promises: true, graphs: true },
 };
 
 test.each(Object.keys(STYLES))("at every step in turn, %s: no wrong data, no silence, no leak", async (style) => {
@@ -95,8 +112,8 @@ test.each(Object.keys(STYLES))("at every step in turn, %s: no wrong data, no sil
       errors.filter((error) => !(error instanceof HalyardError)),
       at,
     ).toEqual([]);
-    // A refused allocation is retried, and so goes unnoticed.
-    const retried = !lose && (method === "allocate" || method === "createImage");
+    // A refused allocation is retried, and a refused graph's commands go one by one, so those go unnoticed.
+    const retried = !lose && ["allocate", "createImage", "createGraph"].includes(method);
     expect(errors.length > 0, at).toBe(struck && !retried);
 
     const lost = (await Promise.race([device.lost, undefined])) !== undefined;

@@ -6,6 +6,7 @@
 #endif
 
 #include "commands.h"
+#include "graphs.h"
 
 namespace halyard {
 
@@ -115,6 +116,7 @@ static Napi::Object initialize(Napi::Env env, Napi::Object exports) {
 #define X(function) exports[#function] = Napi::Function::New<dispatch<function>>(env, #function)
   X(describeProcessor), X(allocate), X(borrow), X(addressOf), X(view), X(copyIn), X(copyOut), X(loadKernel);
   X(createDevice), X(createStream), X(launch), X(copyRows), X(fill), X(mark), X(resume), X(isIdle), X(destroy);
+  X(beginGraph), X(endGraph), X(replay), X(createTimer), X(stamp), X(readTimer);
   return exports;
 }
 

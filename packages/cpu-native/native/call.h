@@ -3,7 +3,9 @@
 
 #pragma once
 
+#include <optional>
 #include <unordered_map>
+#include <utility>
 #include <variant>
 
 #include "common/library.h"
@@ -35,6 +37,21 @@ struct Stream {
   static constexpr const char* noun = "a stream";
   std::shared_ptr<Device> device;
   std::shared_ptr<Queue> queue = std::make_shared<Queue>();
+  // Set while its commands go into a graph.
+  std::optional<Steps> recorded = {};
+};
+
+struct Graph {
+  static constexpr const char* noun = "a graph";
+  std::shared_ptr<Device> device;
+  std::shared_ptr<const Steps> steps;
+};
+
+struct Timer {
+  static constexpr const char* noun = "a timer";
+  std::shared_ptr<Device> device;
+  // A deque grows without moving the elements that threads are yet to write.
+  std::shared_ptr<std::deque<double>> times = std::make_shared<std::deque<double>>();
 };
 
 // What the addon keeps for one JavaScript thread. When that ends, so do its devices' threads, before V8 frees anything.
@@ -42,8 +59,10 @@ struct Instance {
   template <typename... T>
   using AnyOf = std::variant<std::shared_ptr<T>...>;
 
-  std::unordered_map<uint64_t, AnyOf<Memory, Kernel, Device, Stream>> objects;
+  std::unordered_map<uint64_t, AnyOf<Memory, Kernel, Device, Stream, Graph, Timer>> objects;
   uint64_t lastId = 0;
+  // Reused, so that a tiny launch allocates nothing.
+  std::vector<uint64_t> launchArguments;
 };
 
 // A position in memory.
@@ -51,11 +70,8 @@ struct Place {
   std::shared_ptr<Memory> memory;
   uint64_t byteOffset;
 
-  // The address, once it is sure that `rows` rows, which start `rowPitch` bytes apart, are inside the memory.
   uint8_t* span(uint64_t rowBytes, uint64_t rows = 1, uint64_t rowPitch = 0) const {
-    const auto end = static_cast<unsigned __int128>(rows > 0 ? rows - 1 : 0) * rowPitch + rowBytes + byteOffset;
-    if (end > memory->byteLength) throw std::out_of_range("the range leaves its memory");
-    return memory->data + byteOffset;
+    return memory->span(byteOffset, rowBytes, rows, rowPitch);
   }
 };
 

@@ -15,16 +15,22 @@ constexpr uint64_t leastChunkBytes = 256 << 10, mostChunkBytes = 8 << 20;
 // The first two arguments of a command.
 class Destination {
  public:
-  explicit Destination(Call& call) : env_(call.env), stream_(*call.object<Stream>()), isSmall_(call.flag()) {}
+  explicit Destination(Call& call)
+      : env_(call.env),
+        stream_(*call.object<Stream>()),
+        runsHere_(call.flag() && stream_.queue->isIdle && !stream_.recorded) {}
+
+  // Whether the work will be over when `submit` returns.
+  bool runsHere() const { return runsHere_; }
 
   // The calling thread has the index after the pool's.
   template <typename Work>
   Napi::Value submit(Split split, Work work) const {
     Pool& pool = stream_.device->pool;
-    const bool runsHere = isSmall_ && stream_.queue->isIdle;
-    if (runsHere) work(0, split.units, pool.threadCount);
-    else pool.post(stream_.queue, {std::move(work), split});
-    return Napi::Boolean::New(env_, runsHere);
+    if (runsHere_) work(0, split.units, pool.threadCount);
+    else if (stream_.recorded) stream_.recorded->push_back({std::move(work), split});
+    else pool.post(stream_.queue, {{std::move(work), split}});
+    return Napi::Boolean::New(env_, runsHere_);
   }
 
   // Calls `work(row, byteOffset, byteLength)` for each piece of each row, on one thread if `inOrder`.
@@ -44,8 +50,8 @@ class Destination {
 
  private:
   const Napi::Env env_;
-  const Stream& stream_;
-  const bool isSmall_;
+  Stream& stream_;
+  const bool runsHere_;
 };
 
 inline Napi::Value launch(Call& call) {
@@ -58,13 +64,15 @@ inline Napi::Value launch(Call& call) {
   double range[3];
   if (given.byteLength < arrayCount * sizeof range) call.refuse("long enough for its arrays");
 
-  std::vector<uint64_t> arguments((given.byteLength + 7) / 8 - arrayCount);
-  std::vector<std::shared_ptr<Memory>> arrays(arrayCount);
+  std::vector<uint64_t>& arguments = call.instance.launchArguments;
+  arguments.resize((given.byteLength + 7) / 8 - arrayCount);
+  std::vector<std::shared_ptr<Memory>> arrays;
   for (uint64_t array = 0; array < arrayCount; array++) {
     std::memcpy(range, given.data + array * sizeof range, sizeof range);
     if (!isSize(range[0]) || !isSize(range[1]) || !isSize(range[2])) call.refuse("ranges of whole numbers");
-    const Place place{arrays[array] = call.find<Memory>(range[0]), static_cast<uint64_t>(range[1])};
-    const uint8_t* address = place.span(range[2]);
+    const auto& memory = call.find<Memory>(range[0]);
+    const uint8_t* address = memory->span(range[1], range[2]);
+    if (!destination.runsHere()) arrays.push_back(memory);
     // A lane that is switched off may read the first element.
     static const uint64_t nothing = 0;
     arguments[2 * array] = range[2] == 0 ? reinterpret_cast<uintptr_t>(&nothing) : reinterpret_cast<uintptr_t>(address);
@@ -72,9 +80,9 @@ inline Napi::Value launch(Call& call) {
   }
   const uint64_t rangesBytes = arrayCount * sizeof range;
   std::memcpy(arguments.data() + 2 * arrayCount, given.data + rangesBytes, given.byteLength - rangesBytes);
-  return destination.submit(split, [kernel, arguments = std::move(arguments), arrays = std::move(arrays)](
-                                       uint64_t first, uint64_t end, unsigned thread) {
-    kernel->run(arguments.data(), first, end, thread);
+  if (destination.runsHere()) return destination.submit(split, [&](auto... part) { kernel->run(arguments.data(), part...); });
+  return destination.submit(split, [kernel, arguments, arrays = std::move(arrays)](auto... part) {
+    kernel->run(arguments.data(), part...);
   });
 }
 
@@ -116,7 +124,7 @@ inline Napi::Value mark(Call& call) {
   const bool pauses = call.flag();
   const auto mailbox = stream.device->mailbox;
   mailbox->expect(call.env);
-  stream.device->pool.post(stream.queue, {[=](auto...) { mailbox->send(number); }, {}, pauses});
+  stream.device->pool.post(stream.queue, {{[=](auto...) { mailbox->send(number); }}, pauses});
   return call.env.Undefined();
 }
 

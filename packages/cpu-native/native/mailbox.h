@@ -10,6 +10,10 @@
 
 namespace halyard {
 
+inline double nowInMilliseconds() {
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 class Mailbox {
  public:
   static std::shared_ptr<Mailbox> open(Napi::Env env, Napi::Function listener) {
@@ -28,8 +32,7 @@ class Mailbox {
 
   // From any thread.
   void send(uint64_t mark) {
-    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now().time_since_epoch();
-    auto* arrival = new Arrival{mark, time.count()};
+    auto* arrival = new Arrival{mark, nowInMilliseconds()};
     const std::lock_guard lock(mutex_);
     isClosed_ = isClosed_ || channel_.NonBlockingCall(arrival) != napi_ok;
     if (isClosed_) delete arrival;

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <memory>
 #include <new>
+#include <stdexcept>
 
 #include "common/arguments.h"
 
@@ -23,6 +24,13 @@ struct Memory {
   // Whether it has pages to itself, and whether JavaScript has been given an ArrayBuffer over them.
   bool isMapped = false;
   bool isViewed = false;
+
+  // The address, once it is sure that `rows` rows, which start `rowPitch` bytes apart, are inside.
+  uint8_t* span(uint64_t byteOffset, uint64_t rowBytes, uint64_t rows = 1, uint64_t rowPitch = 0) const {
+    const auto end = static_cast<unsigned __int128>(rows > 0 ? rows - 1 : 0) * rowPitch + rowBytes + byteOffset;
+    if (end > byteLength) throw std::out_of_range("the range leaves its memory");
+    return data + byteOffset;
+  }
 
   // An ArrayBuffer may be in use by another addon's thread, so its addresses stay valid until it is collected. Only the
   // pages behind them go back to the system.

@@ -25,14 +25,25 @@ struct Split {
 
 using Run = std::function<void(uint64_t firstUnit, uint64_t endUnit, unsigned thread)>;
 
-// A job with no units is a mark: it is run once, under the pool's lock, when the queue gets to it.
-struct Job {
+// A step with no units is a mark: it is run once, under the pool's lock, when the queue gets to it.
+struct Step {
   Run run;
   Split split = {};
-  // Whether the queue then stands still, until `resume`.
+};
+
+using Steps = std::vector<Step>;
+
+// One step, or those of a graph, which has no marks.
+struct Job {
+  Step own;
+  // For a mark: whether the queue then stands still, until `resume`.
   bool pauses = false;
+  std::shared_ptr<const Steps> graph = nullptr;
+  size_t position = 0;
   uint64_t nextUnit = 0;
   unsigned runningChunks = 0;
+
+  const Step& step() const { return graph ? (*graph)[position] : own; }
 };
 
 struct Queue {
@@ -44,6 +55,8 @@ struct Queue {
 
 class Pool {
  public:
+  using Lock = std::unique_lock<std::mutex>;
+
   explicit Pool(unsigned threadCount) : threadCount(threadCount) {}
 
   // Chunks that have begun are finished, and the rest are dropped.
@@ -59,7 +72,7 @@ class Pool {
   // Throws only if there is no thread and none can be started.
   void post(const std::shared_ptr<Queue>& queue, Job job) {
     const auto lock = acquire();
-    if (threads_.empty() && job.split.units > 0) startThread();
+    if (threads_.empty() && job.step().split.units > 0) startThread();
     queue->jobs.push_back(std::move(job));
     if (queue->isIdle.exchange(false)) rouse(advance(queue));
   }
@@ -71,13 +84,6 @@ class Pool {
     rouse(advance(queue));
   }
 
-  const unsigned threadCount;
-
- private:
-  using Lock = std::unique_lock<std::mutex>;
-  // About what it takes to put a thread to sleep and wake it.
-  static constexpr std::chrono::microseconds spinTime{60};
-
   // The lock is held for far less time than a sleep takes.
   Lock acquire() {
     for (int attempt = 0; attempt < 200; attempt++) {
@@ -86,16 +92,22 @@ class Pool {
     return Lock(mutex_);
   }
 
+  const unsigned threadCount;
+
+ private:
+  // About what it takes to put a thread to sleep and wake it.
+  static constexpr std::chrono::microseconds spinTime{60};
+
   // Passes the marks at the front of a queue, and offers the job behind them. Gives how many threads that can use.
   uint64_t advance(const std::shared_ptr<Queue>& queue) {
     while (!queue->isPaused && !queue->jobs.empty()) {
       const Job& job = queue->jobs.front();
-      if (job.split.units > 0) {
+      if (const Split& split = job.step().split; split.units > 0) {
         ready_.push_back(queue);
         hasWork_ = true;
-        return std::max<uint64_t>(job.split.units / job.split.leastChunk, 1);
+        return std::max<uint64_t>(split.units / split.leastChunk, 1);
       }
-      const Run run = job.run;
+      const Run run = job.own.run;
       queue->isPaused = job.pauses;
       queue->jobs.pop_front();
       // Whoever hears of the mark must find the queue idle already.
@@ -130,7 +142,7 @@ class Pool {
     const auto queue = std::move(ready_.front());
     ready_.pop_front();
     Job& job = queue->jobs.front();
-    const auto [units, leastChunk, mostChunk] = job.split;
+    const auto [units, leastChunk, mostChunk] = job.step().split;
     const uint64_t first = job.nextUnit;
     const uint64_t chunk = std::max(std::min((units - first) / (2 * threadCount), mostChunk), leastChunk);
     const uint64_t end = job.nextUnit = units - first < chunk + leastChunk ? units : first + chunk;
@@ -140,11 +152,12 @@ class Pool {
     if (hasWork_) rouse(1);
 
     lock.unlock();
-    job.run(first, end, thread);
+    job.step().run(first, end, thread);
     lock = acquire();
 
     if (--job.runningChunks > 0 || job.nextUnit < units) return;
-    queue->jobs.pop_front();
+    job.nextUnit = 0;
+    if (!job.graph || ++job.position == job.graph->size()) queue->jobs.pop_front();
     if (const uint64_t wanted = advance(queue)) rouse(wanted - 1);
   }
 

@@ -4,6 +4,8 @@ import type {
   DeviceDescription,
   DeviceImpl,
   ExtendedProgram,
+  GraphCommand,
+  GraphImpl,
   KernelFeatures,
   NativeProgram,
 } from "@halyard/core/plugin";
@@ -12,9 +14,11 @@ import type { CKernel } from "./compiler/c-kernel.ts";
 import { kernelFeatures, printKernel } from "./compiler/compile.ts";
 import { printHandWritten } from "./compiler/hand-written.ts";
 import { type NativeBlock, OwnBuffer, wrap } from "./runtime/buffers.ts";
+import { createGraph } from "./runtime/graph.ts";
 import { NativeKernel } from "./runtime/kernel.ts";
 import { Pool } from "./runtime/pool.ts";
 import { NativeStream, type NativeTypes } from "./runtime/stream.ts";
+import { NativeTimer } from "./runtime/timer.ts";
 import { loadKernel } from "./toolchain/build.ts";
 import type { Toolchain } from "./toolchain/toolchain.ts";
 
@@ -83,6 +87,14 @@ export class NativeDevice implements DeviceImpl<NativeTypes> {
 
   compileNative(program: NativeProgram): Promise<NativeKernel> {
     return this.#load(printHandWritten(program));
+  }
+
+  createGraph(commands: readonly GraphCommand<NativeTypes>[]): GraphImpl<NativeTypes> | undefined {
+    return createGraph(this.#pool, commands);
+  }
+
+  createTimer(): NativeTimer {
+    return new NativeTimer(this.#pool);
   }
 
   close(): void {

@@ -28,7 +28,7 @@ describe.skipIf(UNAVAILABLE)("the addon", () => {
     ];
     const bytes = [1, 3, 8, 24, 64].map((length) => new Uint8Array(length));
     const kinds = {
-      i: fc.nat(3).map((which) => ({ which })),
+      i: fc.nat(5).map((which) => ({ which })),
       n: fc.constantFrom(0, 1, 2, 8, 63, 64, 65, 2 ** 32 - 1, 2 ** 53 - 1),
       b: fc.boolean(),
       a: fc.constantFrom(...bytes),
@@ -38,6 +38,7 @@ describe.skipIf(UNAVAILABLE)("the addon", () => {
       ...{ allocate: "nn", borrow: "a", addressOf: "i", view: "inn", copyIn: "ina", copyOut: "ina", loadKernel: "n" },
       ...{ createDevice: "nb", createStream: "i", launch: "ibinnnna", copyRows: "ibinninnnn", fill: "ibinna" },
       ...{ mark: "inb", resume: "i", isIdle: "i", destroy: "i", describeProcessor: "" },
+      ...{ beginGraph: "i", endGraph: "i", replay: "ii", createTimer: "i", stamp: "ii", readTimer: "i" },
     };
     expect(Object.keys(shapes).sort()).toEqual(Object.keys(addon).sort());
     const argumentOf = (kind) => fc.oneof({ arbitrary: kinds[kind], weight: 12 }, fc.constantFrom(...odd));
@@ -48,6 +49,9 @@ describe.skipIf(UNAVAILABLE)("the addon", () => {
     const survives = fc.property(fc.array(call, { minLength: 100, maxLength: 200 }), (calls) => {
       const device = addon.createDevice(2, () => {});
       const ids = [device, addon.createStream(device), addon.allocate(64, 8), addon.borrow(new Uint8Array(64))];
+      addon.beginGraph(ids[1]);
+      addon.fill(ids[1], false, ids[2], 0, 64, bytes[0]);
+      ids.push(addon.endGraph(ids[1]), addon.createTimer(device));
       for (const [name, ...values] of calls) {
         try {
           addon[name](...values.map((value) => (value?.which === undefined ? value : ids[value.which])));

@@ -4,6 +4,8 @@ import type {
   DeviceDescription,
   DeviceImpl,
   ExtendedProgram,
+  GraphCommand,
+  GraphImpl,
   KernelFeatures,
   KernelSignature,
   NativeProgram,
@@ -15,8 +17,10 @@ import { DeviceMemory } from "./memory/device-memory.ts";
 import { Pool } from "./pool/pool.ts";
 import { kernelRoutines, scriptRoutines, transferRoutine } from "./routines/build.ts";
 import type { KernelRoutines } from "./routines/routine.ts";
+import { createGraph } from "./stream/graph.ts";
 import { Snapshots } from "./stream/snapshots.ts";
 import { type CpuKernel, CpuStream, type CpuTypes, type StreamContext } from "./stream/stream.ts";
+import { CpuTimer } from "./stream/timer.ts";
 
 /** One memory, and one pool of threads that work on it. */
 export class CpuDevice implements DeviceImpl<CpuTypes> {
@@ -76,6 +80,14 @@ export class CpuDevice implements DeviceImpl<CpuTypes> {
 
   compileNative(program: NativeProgram): CpuKernel {
     return this.#kernel(program, scriptRoutines(program, this.#context.memory));
+  }
+
+  createGraph(commands: readonly GraphCommand<CpuTypes>[]): GraphImpl<CpuTypes> | undefined {
+    return createGraph(this.#context, commands);
+  }
+
+  createTimer(): CpuTimer {
+    return new CpuTimer();
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,7 @@
 // The addon's exports, which src/driver/addon.ts types and documents. It holds no policy.
 
 #include "bindings/devices.h"
+#include "bindings/graphs.h"
 #include "bindings/kernels.h"
 #include "bindings/memory.h"
 #include "bindings/streams.h"
@@ -34,7 +35,8 @@ const Export functions[] = {
     X(enablePeerAccess), X(allocate), X(allocateInBackground), X(adoptMemory), X(kindOf), X(view), X(copyIn),
     X(copyOut), X(copyOnHost), X(createStream), X(adoptStream), X(copy), X(copyRows), X(fill), X(record),
     X(waitFor), X(adoptEvent), X(query), X(synchronize), X(elapsedMilliseconds), X(loadCompiler), X(compile),
-    X(loadKernel), X(describeKernel), X(allowSharedBytes), X(launch), X(handleOf), X(destroy),
+    X(loadKernel), X(describeKernel), X(allowSharedBytes), X(launch), X(createGraph), X(addLaunch), X(addCopy),
+    X(addFill), X(instantiate), X(replay), X(handleOf), X(destroy),
 };
 #undef X
 

@@ -8,6 +8,9 @@
 struct CUctx_st;
 struct CUevent_st;
 struct CUfunc_st;
+struct CUgraph_st;
+struct CUgraphExec_st;
+struct CUgraphNode_st;
 struct CUmod_st;
 struct CUstream_st;
 struct _nvrtcProgram;
@@ -18,6 +21,9 @@ using Address = unsigned long long;
 using Context = CUctx_st*;
 using Event = CUevent_st*;
 using Function = CUfunc_st*;
+using Graph = CUgraph_st*;
+using GraphExec = CUgraphExec_st*;
+using GraphNode = CUgraphNode_st*;
 using Module = CUmod_st*;
 using Stream = CUstream_st*;
 using Program = _nvrtcProgram*;
@@ -37,6 +43,40 @@ struct Copy2D {
   void* dstArray;
   size_t dstPitch;
   size_t WidthInBytes, Height;
+};
+
+// CUDA_MEMCPY3D
+struct Copy3D {
+  size_t srcXInBytes, srcY, srcZ, srcLOD;
+  int srcMemoryType;
+  const void* srcHost;
+  Address srcDevice;
+  void *srcArray, *reserved0;
+  size_t srcPitch, srcHeight;
+  size_t dstXInBytes, dstY, dstZ, dstLOD;
+  int dstMemoryType;
+  void* dstHost;
+  Address dstDevice;
+  void *dstArray, *reserved1;
+  size_t dstPitch, dstHeight;
+  size_t WidthInBytes, Height, Depth;
+};
+
+// CUDA_KERNEL_NODE_PARAMS
+struct KernelNode {
+  Function func;
+  unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+  void **kernelParams, **extra;
+  void* kern;
+  Context ctx;
+};
+
+// CUDA_MEMSET_NODE_PARAMS
+struct SetNode {
+  Address dst;
+  size_t pitch;
+  unsigned value, elementSize;
+  size_t width, height;
 };
 
 // X(our name, the header's name, value)
@@ -76,6 +116,9 @@ struct Copy2D {
 #define X(name, theirs, value) constexpr int name = value;
 HALYARD_CONSTANTS(X)
 #undef X
+
+// The new node, its graph, and the nodes that it follows.
+#define HALYARD_NODE_PARAMETERS cu::GraphNode*, cu::Graph, const cu::GraphNode*, size_t
 
 // X(exported symbol, parameters...). Each returns a status. The header renames some functions with macros, and the
 // bare names of those are obsolete ABIs.
@@ -125,6 +168,14 @@ HALYARD_CONSTANTS(X)
   X(cuModuleGetFunction, cu::Function*, cu::Module, const char*)                             \
   X(cuFuncGetAttribute, int*, int, cu::Function)                                             \
   X(cuFuncSetAttribute, cu::Function, int, int)                                              \
+  X(cuGraphCreate, cu::Graph*, unsigned)                                                     \
+  X(cuGraphDestroy, cu::Graph)                                                               \
+  X(cuGraphAddKernelNode_v2, HALYARD_NODE_PARAMETERS, const cu::KernelNode*)                 \
+  X(cuGraphAddMemcpyNode, HALYARD_NODE_PARAMETERS, const cu::Copy3D*, cu::Context)           \
+  X(cuGraphAddMemsetNode, HALYARD_NODE_PARAMETERS, const cu::SetNode*, cu::Context)          \
+  X(cuGraphInstantiateWithFlags, cu::GraphExec*, cu::Graph, unsigned long long)              \
+  X(cuGraphExecDestroy, cu::GraphExec)                                                       \
+  X(cuGraphLaunch, cu::GraphExec, cu::Stream)                                                \
   X(cuLaunchKernel, cu::Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, cu::Stream, \
     void**, void**)
 

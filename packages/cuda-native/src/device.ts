@@ -4,6 +4,8 @@ import {
   type DeviceImpl,
   DTYPES,
   type ExtendedProgram,
+  type GraphCommand,
+  type GraphImpl,
   type KernelFeatures,
   type NativeProgram,
 } from "@halyard/core/plugin";
@@ -16,6 +18,7 @@ import { planNative } from "./kernels/native.ts";
 import { allocate, type CudaBlock, CudaBuffer } from "./memory/buffer.ts";
 import { CudaEvent } from "./streams/event.ts";
 import { Fence } from "./streams/fence.ts";
+import { createGraph } from "./streams/graph.ts";
 import { RingMemory } from "./streams/staging.ts";
 import { CudaStream, type CudaTypes } from "./streams/stream.ts";
 
@@ -72,6 +75,10 @@ export class CudaDevice implements DeviceImpl<CudaTypes> {
 
   compileNative(program: NativeProgram): Promise<CudaKernel> {
     return CudaKernel.build(this.#context, planNative(program));
+  }
+
+  createGraph(commands: readonly GraphCommand<CudaTypes>[]): GraphImpl<CudaTypes> | undefined {
+    return createGraph(this.#context, commands);
   }
 
   /** The driver copies between any two of its contexts, through the host where it must. */

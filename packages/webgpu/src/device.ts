@@ -5,11 +5,13 @@ import type {
   DeviceDescription,
   DeviceImpl,
   ExtendedProgram,
+  GraphCommand,
   KernelFeatures,
   NativeProgram,
 } from "@halyard/core/plugin";
 import { describe } from "./description.ts";
 import { borrowEvent, type WebGpuEvent } from "./event.ts";
+import { WebGpuGraph } from "./graph/graph.ts";
 import { type HasLanguageFeature, kernelFeaturesOf } from "./kernel/features.ts";
 import { WebGpuKernel } from "./kernel/kernel.ts";
 import { nativeShader } from "./kernel/native.ts";
@@ -18,6 +20,7 @@ import { borrowBuffer, createBuffer, WebGpuBuffer } from "./memory/buffer.ts";
 import { borrowTexture, createTexture, WebGpuImage } from "./memory/image.ts";
 import { Clock } from "./queue/clock.ts";
 import { Queue } from "./queue/queue.ts";
+import { WebGpuTimer } from "./queue/timer.ts";
 import { compilePipeline } from "./shader/pipeline.ts";
 import { WebGpuStream, type WebGpuTypes } from "./stream.ts";
 
@@ -97,6 +100,14 @@ export class WebGpuDevice implements DeviceImpl<WebGpuTypes> {
   async compileNative(program: NativeProgram): Promise<WebGpuKernel> {
     const shader = nativeShader(program);
     return new WebGpuKernel(program, shader, await compilePipeline(this.native, shader), "native");
+  }
+
+  createGraph(commands: readonly GraphCommand<WebGpuTypes>[]): WebGpuGraph {
+    return new WebGpuGraph(this.#queue, commands);
+  }
+
+  createTimer(): WebGpuTimer | undefined {
+    return this.#clock && new WebGpuTimer(this.#queue);
   }
 
   wrapBuffer(native: unknown, options: { byteLength: number | undefined }): Block<WebGpuBuffer> {

@@ -7,6 +7,7 @@ const suites: Record<string, () => Promise<{ suite: Suite }>> = {
   untuned: () => import("./untuned/suite.ts"),
   native: () => import("./native/suite.ts"),
   memory: () => import("./memory/suite.ts"),
+  steps: () => import("./steps/suite.ts"),
   webgpu: () => import("./webgpu/suite.ts"),
   files: () => import("./files/suite.ts"),
   footprint: () => import("./footprint/suite.ts"),

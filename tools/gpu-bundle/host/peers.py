@@ -22,6 +22,13 @@ def pytorch(plan):
     one = torch.zeros(1, device="cuda")
     device = one.device
 
+    chain = [torch.zeros(1, device="cuda") for _ in range(plan["graphLaunches"] + 1)]
+    graph = torch.cuda.CUDAGraph()
+    torch.add(chain[0], 1, out=chain[1])  # A capture must not be the first to load the kernel.
+    with torch.cuda.graph(graph):
+        for before, after in zip(chain, chain[1:]):
+            torch.add(before, 1, out=after)
+
     frame = plan["frame"]
     pixels = torch.randint(256, (frame["height"], frame["width"], 3), dtype=torch.uint8, device="cuda")
     mean, deviation = (torch.tensor(frame[name], device="cuda").view(1, 3, 1, 1) for name in ("mean", "deviation"))
@@ -47,6 +54,8 @@ def pytorch(plan):
         "pageableUpload": lambda: resident.copy_(pageable),
         "pageableDownload": lambda: pageable.copy_(resident),
         "tinyLaunch": lambda: one.add_(1),
+        # The graph does not keep its tensors, so this does.
+        "graphReplay": lambda tensors=chain: graph.replay(),
         "cachedAllocation": lambda: torch.empty(plan["allocationBytes"], dtype=torch.uint8, device=device),
         "preprocess": preprocess,
         "sum": matrix.sum,

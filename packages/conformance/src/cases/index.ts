@@ -3,6 +3,7 @@ import { deviceCases } from "./devices.ts";
 import { guestCases } from "./guest.ts";
 import { imageCases } from "./images/images.ts";
 import { interopCases } from "./interop.ts";
+import { diagnosticCases } from "./kernels/diagnostics.ts";
 import { kernelCases } from "./kernels/index.ts";
 import { allocationCases } from "./memory/allocation.ts";
 import { argumentCases } from "./memory/arguments.ts";
@@ -14,7 +15,9 @@ import { mappingCases } from "./memory/mapping.ts";
 import { reuseCases } from "./memory/reuse.ts";
 import { eventAndTaskCases } from "./order/events.ts";
 import { failureCases } from "./order/failures.ts";
+import { graphCases } from "./order/graphs.ts";
 import { hostWorkCases } from "./order/host-work.ts";
+import { profileCases } from "./order/profiles.ts";
 import { programOrderCases } from "./order/program-order.ts";
 import { randomProgramCases } from "./order/random-programs.ts";
 import { twoDeviceCases } from "./order/two-devices.ts";
@@ -46,6 +49,9 @@ export const allCases: readonly Case[] = [
   ...viewCases,
   ...castCases,
   ...kernelCases,
+  ...diagnosticCases,
+  ...graphCases,
+  ...profileCases,
   ...randomProgramCases,
   ...guestCases,
 ];

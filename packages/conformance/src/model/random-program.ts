@@ -1,8 +1,9 @@
-import { type Device, HalyardError, type Stream, Tensor } from "@halyard/core";
-import { check, equal, Mismatch } from "../harness/assert.ts";
-import { failToWrite, fillWithPattern, multiplyAdd, PLANNED_FAILURE, sleep } from "../harness/probes.ts";
+import { type CommandGraph, type Device, HalyardError, type Stream, Tensor } from "@halyard/core";
+import { check, equal, Mismatch, throwsCode } from "../harness/assert.ts";
+import { failToWrite, PLANNED_FAILURE, sleep } from "../harness/probes.ts";
 import type { Random } from "../harness/random.ts";
-import { assign, LOST, ModelledBuffer, multiplyAddModel, type Range } from "./modelled-buffer.ts";
+import { assign, LOST, ModelledBuffer, type Range } from "./modelled-buffer.ts";
+import { copying, copyingThroughTemporary, filling, launching, type Operation } from "./operations.ts";
 
 export interface ProgramOptions {
   readonly devices: readonly Device[];
@@ -24,6 +25,7 @@ interface Issuer {
 const BUFFER_SIZES = [64, 64, 67, 256, 256, 1001, 1024, 20_000];
 const BUFFERS_PER_DEVICE = 5;
 const COMMANDS_PER_ROUND = 250;
+const MAX_GRAPHS = 6;
 const LOG_LENGTH = 24;
 
 function isPlanned(error: unknown): boolean {
@@ -36,6 +38,7 @@ export class RandomProgram implements Disposable {
   readonly #random: Random;
   readonly #issuers: Issuer[];
   readonly #buffers: ModelledBuffer[] = [];
+  readonly #graphs: { readonly graph: CommandGraph; readonly operations: readonly Operation[] }[] = [];
   readonly #holds: (() => void)[] = [];
   readonly #checks: Promise<void>[] = [];
   readonly #errors: unknown[] = [];
@@ -59,9 +62,11 @@ export class RandomProgram implements Disposable {
   async run(commands: number): Promise<void> {
     const weights: [number, (issuer: Issuer) => void | Promise<void>][] = [
       [12, (issuer) => this.#write(issuer, this.#anyRange(issuer))],
-      [10, (issuer) => this.#fill(issuer)],
-      [24, (issuer) => this.#copy(issuer)],
-      [12, (issuer) => this.#launch(issuer)],
+      [10, (issuer) => this.#perform(issuer, this.#fill(issuer))],
+      [24, (issuer) => this.#perform(issuer, this.#copy(issuer))],
+      [12, (issuer) => this.#perform(issuer, this.#launch(issuer))],
+      [4, (issuer) => this.#capture(issuer)],
+      [10, (issuer) => this.#replay(issuer)],
       [14, (issuer) => this.#read(issuer, this.#anyRange(issuer))],
       [3, (issuer) => this.#transpose(issuer)],
       [8, (issuer) => this.#reallocate(issuer)],
@@ -83,6 +88,7 @@ export class RandomProgram implements Disposable {
 
   [Symbol.dispose](): void {
     this.#releaseHolds();
+    for (const { graph } of this.#graphs) graph.dispose();
     for (const { buffer } of this.#buffers) buffer.dispose();
     for (const { stream } of this.#issuers.slice(this.#options.devices.length)) stream.dispose();
   }
@@ -132,14 +138,10 @@ export class RandomProgram implements Disposable {
     data.fill(0);
   }
 
-  #fill(issuer: Issuer): void {
+  #fill(issuer: Issuer): Operation {
     const range = this.#anyRange(issuer);
-    const data = new Uint8Array(range.bytes.length);
-    const pattern = this.#random.bytes(this.#random.pick([1, 2, 4, 8].filter((size) => data.length % size === 0)));
-    this.#note(issuer, `fill ${range.name} with ${pattern}`);
-    issuer.stream.fill(range.view, pattern);
-    fillWithPattern(data, pattern);
-    assign(range, data);
+    const sizes = [1, 2, 4, 8].filter((size) => range.bytes.length % size === 0);
+    return filling(range, this.#random.bytes(this.#random.pick(sizes)));
   }
 
   /** Two ranges of one length: one on the stream's device, and one anywhere. */
@@ -149,11 +151,43 @@ export class RandomProgram implements Disposable {
     return owners.map((owner) => owner.place(this.#random, length)) as [Range, Range];
   }
 
-  #copy(issuer: Issuer): void {
-    const [source, destination] = this.#pair(issuer);
-    this.#note(issuer, `copy ${source.name} to ${destination.name}`);
-    issuer.stream.copy(source.view, destination.view);
-    assign(destination, source.bytes, source);
+  #copy(issuer: Issuer): Operation {
+    return (this.#random.chance(0.15) ? copyingThroughTemporary : copying)(...this.#pair(issuer));
+  }
+
+  #perform(issuer: Issuer, operation: Operation): void {
+    this.#note(issuer, operation.text);
+    operation.issue(issuer.stream);
+    operation.apply();
+  }
+
+  #capture(issuer: Issuer): void {
+    const makers = [this.#fill, this.#copy, this.#launch];
+    const operations = Array.from({ length: this.#random.integer(1, 6) }, () =>
+      this.#random.pick(makers).call(this, issuer),
+    );
+    this.#note(issuer, `capture ${operations.map(({ text }) => text).join("; ")}`);
+    const graph = issuer.stream.capture(() => {
+      for (const operation of operations) operation.issue(issuer.stream);
+    });
+    if (this.#graphs.push({ graph, operations }) > MAX_GRAPHS) this.#graphs.shift()?.graph.dispose();
+  }
+
+  #replay(issuer: Issuer): void {
+    const { stream } = issuer;
+    const captured = this.#random.shuffled(this.#graphs).find(({ graph }) => graph.device === stream.device);
+    if (captured === undefined) return;
+    const { graph, operations } = captured;
+    this.#note(issuer, `replay ${operations.map(({ text }) => text).join("; ")}`);
+    const isGone = ({ owner, bytes }: Range) => bytes.length > 0 && !this.#buffers.includes(owner);
+    if (operations.some(({ ranges }) => ranges.some(isGone))) {
+      throwsCode("DISPOSED", () => stream.replay(graph));
+      this.#graphs.splice(this.#graphs.indexOf(captured), 1);
+      graph.dispose();
+      return;
+    }
+    stream.replay(graph);
+    for (const operation of operations) operation.apply();
   }
 
   #transpose(issuer: Issuer): void {
@@ -165,16 +199,13 @@ export class RandomProgram implements Disposable {
     assign(destination, transposed, source);
   }
 
-  #launch(issuer: Issuer): void {
-    if (issuer.stream.device.info.kernelDTypes.length === 0) return;
+  #launch(issuer: Issuer): Operation {
+    if (issuer.stream.device.info.kernelDTypes.length === 0) return this.#fill(issuer);
     const [first, second] = [this.#localBuffer(issuer), this.#localBuffer(issuer)];
     const points = this.#length(Math.min(first.buffer.byteLength, second.buffer.byteLength, 1024) >> 2);
     const x = first.place(this.#random, 4 * points, 4);
     const y = first === second ? x : second.place(this.#random, 4 * points, 4);
-    const a = this.#random.uint32();
-    this.#note(issuer, `launch ${y.name} = itself * ${a} + ${x.name}`);
-    issuer.stream.launch(multiplyAdd, [points], { a, x: x.view, y: y.view });
-    assign(y, multiplyAddModel(a, x.bytes, y.bytes), x, y);
+    return launching(this.#random.uint32(), x, y);
   }
 
   #fail(issuer: Issuer): void {

@@ -1,4 +1,4 @@
-import { checkSize } from "../base/checks.ts";
+import { checkFunction, checkSize } from "../base/checks.ts";
 import type { HalyardError } from "../base/error.ts";
 import type { ImageDescription } from "../base/image-format.ts";
 import { knownOptions } from "../base/slips.ts";
@@ -9,12 +9,14 @@ import type { DeviceInfo } from "../runtime/device/info.ts";
 import { allocateImage, wrapImage } from "../runtime/image/create.ts";
 import type { MemoryStats } from "../runtime/memory/device-memory.ts";
 import { own } from "../runtime/memory/owners.ts";
+import { profile } from "../runtime/profiling/profile.ts";
+import type { Profile } from "../runtime/profiling/report.ts";
 import { ALLOCATE_OPTIONS, type AllocateOptions, allocateOwned } from "./allocate.ts";
 import { DeviceBuffer } from "./buffer.ts";
 import { DeviceEvent } from "./event.ts";
 import { type Explanation, explain } from "./explain.ts";
 import { DeviceImage } from "./image.ts";
-import { type Kernel, type KernelArguments, type KernelParameters, launchableOf } from "./kernel.ts";
+import { definitionOf, type Kernel, type KernelArguments, type KernelParameters } from "./kernel.ts";
 import { promised } from "./promised.ts";
 import { Stream } from "./stream.ts";
 import { CONTEXT, INSPECT, notConstructible, publicClass } from "./unwrap.ts";
@@ -77,7 +79,7 @@ export class Device implements AsyncDisposable {
     const view = allocateOwned(
       this.#context,
       checkSize(byteLength, "byteLength"),
-      knownOptions(options, ALLOCATE_OPTIONS, "device.allocate()"),
+      knownOptions(options, ALLOCATE_OPTIONS, "device.allocate()", this.#context),
       this.allocate,
     );
     return DeviceBuffer.of(view, view.lease);
@@ -131,7 +133,8 @@ export class Device implements AsyncDisposable {
     return promised(() => {
       const { kernels } = this.#context;
       this.#context.checkOpen();
-      const launchable = launchableOf(kernel);
+      const { instruments, launchable: plain } = definitionOf(kernel);
+      const launchable = instruments?.printing?.kernel ?? plain;
       const prepare = async () => {
         kernels.entryOf(launchable);
         const compilation = await kernels.compiled(launchable, launchable.typicalVariant(kernels.target));
@@ -149,8 +152,14 @@ export class Device implements AsyncDisposable {
   ): Promise<Explanation> {
     return promised(() => {
       this.#context.checkOpen();
-      return explain(this.#context, launchableOf(kernel), grid, args);
+      return explain(this.#context, definitionOf(kernel), grid, args);
     });
+  }
+
+  /** Times every command that is issued to this device while `work` runs, and waits for them. One at a time. */
+  async profile(work: () => void | Promise<void>): Promise<Profile> {
+    this.#context.checkOpen();
+    return profile(this.#context, checkFunction(work, "work"));
   }
 
   /** Synchronizes every stream. It also reports the failures that disposed streams left behind. */

@@ -1,8 +1,10 @@
-import type { Launchable, Stage } from "../compiler/launchable.ts";
+import type { Stage } from "../compiler/launchable.ts";
 import type { KernelImpl } from "../contract/kernel.ts";
 import { listProgram } from "../ir/listing.ts";
 import type { DeviceContext } from "../runtime/device/context.ts";
+import { ANY_LOG, withArguments } from "../runtime/diagnostics/launch.ts";
 import { findSharing } from "../runtime/launch/aliases.ts";
+import type { KernelDefinition } from "./kernel.ts";
 import { bindArguments } from "./launch.ts";
 import { checkGrid } from "./launch-arguments.ts";
 
@@ -14,6 +16,8 @@ export interface Explanation {
   readonly source: string;
   toString(): string;
 }
+
+const PRINTS = "Prints: a print is a store, which can change the schedule. Take them out before you tune.";
 
 function explanationOf(sentences: readonly string[], sources: readonly string[]): Explanation {
   const [schedule, source] = [sentences.join("\n"), sources.join("\n\n")];
@@ -29,7 +33,7 @@ function sourceOf({ program }: Stage, compiled: KernelImpl | undefined): string 
 /** Checks the launch as `launch` does, and so throws at once. It compiles what the launch would. */
 export function explain(
   context: DeviceContext,
-  kernel: Launchable,
+  { launchable: kernel, instruments }: KernelDefinition,
   givenGrid: readonly number[],
   named: unknown,
 ): Promise<Explanation> {
@@ -39,12 +43,15 @@ export function explain(
   const args = bindArguments(context, kernel, named);
   const aliases = findSharing(kernel.parameters, args)?.aliases;
   if (grid.includes(0)) return Promise.resolve(explanationOf(["Nothing runs: the grid has no points."], []));
-  return kernels.compiled(kernel, kernel.variantFor(kernels.target, { grid, args, aliases })).then((compilation) => {
-    const { stages, schedule } = compilation.variant;
+  const printing = instruments?.printing?.kernel;
+  const launched = printing ?? kernel;
+  const launch = withArguments({ grid, args, aliases }, ...(printing ? [ANY_LOG] : []));
+  return kernels.compiled(launched, launched.variantFor(kernels.target, launch)).then((compilation) => {
+    const { stages, schedule, remarks } = compilation.variant;
     if (stages.length === 0) return explanationOf(["Nothing runs: the kernel stores nothing."], []);
     const plain = kernels.target.vectors ? "Lanes across points." : "A thread for each point.";
     return explanationOf(
-      schedule.length > 0 ? schedule : [plain],
+      [...(schedule.length > 0 ? schedule : [plain]), ...(printing ? [PRINTS] : (remarks?.(launch) ?? []))],
       stages.map((stage, position) => sourceOf(stage, compilation.kernels[position])),
     );
   });

@@ -1,11 +1,11 @@
 import { checkOptions, invalid, notInstance, stampVersion } from "../base/checks.ts";
-import { knownOptions } from "../base/slips.ts";
+import { knownOptions, reportSlip, type SlipListener } from "../base/slips.ts";
 import type { IndicesOf, InputArray, OutputArray, ShapeOf } from "../compiler/builder/arrays.ts";
 import type { InputImage, OutputImage } from "../compiler/builder/images.ts";
 import { trace } from "../compiler/builder/trace.ts";
 import type { Index, Value } from "../compiler/builder/value.ts";
+import { Instruments } from "../compiler/diagnostics/instruments.ts";
 import type { Launchable } from "../compiler/launchable.ts";
-import { TracedLaunchable } from "../compiler/lowering/variants.ts";
 import { nativeLaunchable } from "../compiler/native.ts";
 import {
   type ArrayParameter,
@@ -75,36 +75,55 @@ export interface KernelOptions {
 // biome-ignore lint/suspicious/noEmptyInterface: backends fill it by declaration merging
 export interface NativeSources {}
 
+/** What stands behind a user's kernel. */
+export interface KernelDefinition {
+  readonly launchable: Launchable;
+  /** A hand-written kernel has none. */
+  readonly instruments: Instruments | undefined;
+  /** The first that was made in defining it, for a checked device to refuse. */
+  readonly slip: string | undefined;
+}
+
+/** Warns as usual, and remembers. */
+class FirstSlip implements SlipListener {
+  message: string | undefined;
+
+  readonly onSlip = (message: string): void => {
+    this.message ??= message;
+    reportSlip(message);
+  };
+}
+
 class DefinedKernel<P extends KernelParameters> implements Kernel<P> {
   readonly name: string;
   readonly parameters: P;
-  readonly #launchable: Launchable;
+  readonly #definition: KernelDefinition;
 
-  constructor(parameters: P, launchable: Launchable) {
-    this.name = launchable.name;
+  constructor(parameters: P, definition: KernelDefinition) {
+    this.name = definition.launchable.name;
     this.parameters = Object.freeze({ ...parameters });
-    this.#launchable = launchable;
+    this.#definition = definition;
   }
 
   get [Symbol.toStringTag](): string {
     return "Kernel";
   }
 
-  static launchableOf(kernel: unknown): Launchable {
-    if (typeof kernel === "object" && kernel !== null && #launchable in kernel) return kernel.#launchable;
+  static definitionOf(kernel: unknown): KernelDefinition {
+    if (typeof kernel === "object" && kernel !== null && #definition in kernel) return kernel.#definition;
     throw notInstance("kernel", "Kernel", kernel);
   }
 }
 stampVersion(DefinedKernel.prototype);
 
 /** What the runtime needs to launch a user's kernel; INVALID_ARGUMENT for anything else. */
-export const launchableOf: (kernel: unknown) => Launchable = DefinedKernel.launchableOf;
+export const definitionOf: (kernel: unknown) => KernelDefinition = DefinedKernel.definitionOf;
 
 /** A backend's grid has three axes. Core folds further ones into the first, which it cannot do to hand-written code. */
 const MAX_GRID_RANK = { kernel: 6, nativeKernel: 3 };
 
-function checkKernelOptions(options: KernelOptions | undefined, owner: keyof typeof MAX_GRID_RANK) {
-  const { name = "kernel", gridRank } = knownOptions(options, ["name", "gridRank"], `${owner}()`);
+function checkKernelOptions(options: KernelOptions | undefined, owner: keyof typeof MAX_GRID_RANK, slips: FirstSlip) {
+  const { name = "kernel", gridRank } = knownOptions(options, ["name", "gridRank"], `${owner}()`, slips);
   if (typeof name !== "string") throw invalid("options.name", "a string", name);
   if (gridRank !== undefined && !(Number.isInteger(gridRank) && gridRank >= 1 && gridRank <= MAX_GRID_RANK[owner])) {
     throw invalid("options.gridRank", `a whole number from 1 to ${MAX_GRID_RANK[owner]}`, gridRank);
@@ -121,8 +140,10 @@ export function kernel<const P extends KernelParameters, const Rank extends numb
   body: (inputs: KernelInputs<P>, index: GridIndices<NoInfer<Rank>>) => void,
   options?: KernelOptions & { gridRank?: Rank },
 ): Kernel<P> {
-  const traced = trace(checkKernelOptions(options, "kernel"), definitionsOf(parameters), body);
-  return new DefinedKernel(parameters, new TracedLaunchable(traced));
+  const slips = new FirstSlip();
+  const traced = trace(checkKernelOptions(options, "kernel", slips), definitionsOf(parameters), body, slips);
+  const instruments = new Instruments(traced, traced.lineFormats);
+  return new DefinedKernel(parameters, { launchable: instruments.plain, instruments, slip: slips.message });
 }
 
 /** Hand-written code, launched and ordered like any other kernel. Its arrays must be contiguous. */
@@ -134,8 +155,7 @@ export function nativeKernel<const P extends KernelParameters>(
   const definitions = definitionsOf(parameters);
   const given = Object.entries(checkOptions(sources, "sources")).filter(([, source]) => source !== undefined);
   if (given.length === 0) throw invalid("sources", "an object with a source under some platform's name", sources);
-  return new DefinedKernel(
-    parameters,
-    nativeLaunchable(checkKernelOptions(options, "nativeKernel"), definitions, new Map(given)),
-  );
+  const slips = new FirstSlip();
+  const launchable = nativeLaunchable(checkKernelOptions(options, "nativeKernel", slips), definitions, new Map(given));
+  return new DefinedKernel(parameters, { launchable, instruments: undefined, slip: slips.message });
 }

@@ -18,7 +18,7 @@ import type { InterpretedLaunch } from "../ir/interpreter/interpreter.ts";
 import type { InterpretedImage } from "../ir/interpreter/memory.ts";
 import type { KernelProgram } from "../ir/program.ts";
 import { verify } from "../ir/verify.ts";
-import { type Kernel, type KernelParameters, launchableOf } from "./kernel.ts";
+import { definitionOf, type Kernel, type KernelParameters } from "./kernel.ts";
 
 /** A tensor in host memory. Strides count elements, and are row-major if left out. */
 export interface HostTensor {
@@ -73,7 +73,7 @@ interface LoweringOptions extends KernelFeatures {
 
 /**
  * Lowers a traced kernel as `stream.launch` would for a backend with these features, but always to one program. It is
- * for tests: it verifies the IR after every pass, and trusts the grid and the layouts. `interpret(program, launch)` then
+ * for tests, and leaves `print` out: it verifies the IR after every pass, and trusts the grid and the layouts. `interpret(program, launch)` then
  * changes the arguments' data in place. With features that ask for one, name `ExtendedProgram` as the type argument.
  */
 export function lowerLaunch<Program extends ExtendedProgram = KernelProgram>(
@@ -82,7 +82,7 @@ export function lowerLaunch<Program extends ExtendedProgram = KernelProgram>(
   args: Readonly<Record<string, HostArgument>>,
   features: LoweringOptions = {},
 ): LoweredLaunch<NoInfer<Program>> {
-  const launchable = launchableOf(kernel);
+  const { launchable } = definitionOf(kernel);
   const { name, parameters, nativePlatforms } = launchable;
   if (nativePlatforms) throw invalid("kernel", "a traced kernel, not a native one", kernel);
   const given = parameters.map((parameter) => args[parameter.name]);

@@ -22,7 +22,7 @@ export class ResizableBuffer implements Disposable {
   /** The options `allocator` and `stream` apply on this device only. */
   constructor(device: Device, options?: AllocateOptions) {
     this.#home = this.#context = contextOf(device, "device");
-    this.#options = { ...knownOptions(options, ALLOCATE_OPTIONS, "ResizableBuffer") };
+    this.#options = { ...knownOptions(options, ALLOCATE_OPTIONS, "ResizableBuffer", this.#home) };
     checkAllocateOptions(this.#home, this.#options);
   }
 
@@ -37,7 +37,7 @@ export class ResizableBuffer implements Disposable {
   resize(byteLength: number, options?: { device?: Device; exact?: boolean }): DeviceBuffer {
     if (this.#disposed) throw new HalyardError("DISPOSED", "the resizable buffer was disposed");
     const length = checkSize(byteLength, "byteLength");
-    const { device, exact } = knownOptions(options, ["device", "exact"], "resize()");
+    const { device, exact } = knownOptions(options, ["device", "exact"], "resize()", this.#context);
     const context = device === undefined ? this.#context : contextOf(device, "device");
     context.checkOpen();
     const fits = checkFlag(exact, "exact") ? length === this.capacity : length <= this.capacity;

@@ -27,7 +27,7 @@ export class ResizableImage implements Disposable {
   /** A view of exactly that size, ending the earlier one. Its `native` may be larger, and holds it at the top left. */
   resize(width: number, height: number, options?: { device?: Device }): DeviceImage {
     if (this.#disposed) throw new HalyardError("DISPOSED", "the resizable image was disposed");
-    const { device } = knownOptions(options, ["device"], "resize()");
+    const { device } = knownOptions(options, ["device"], "resize()", this.#context);
     const context = device === undefined ? this.#context : contextOf(device, "device");
     context.checkOpen();
     const format = this.#format;

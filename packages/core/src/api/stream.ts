@@ -2,7 +2,7 @@ import { checkBytes, checkFlag, checkFunction, checkOptions, invalid } from "../
 import { HalyardError, messageOf } from "../base/error.ts";
 import type { ImageRegion } from "../base/image-format.ts";
 import { isDense } from "../base/layout.ts";
-import { knownOptions, reportSlip } from "../base/slips.ts";
+import { knownOptions } from "../base/slips.ts";
 import type { DeviceQueue } from "../runtime/device/context.ts";
 import { hostBytes } from "../runtime/memory/host.ts";
 import { copyBytes, fillBytes, readBytes, writeBytes } from "../runtime/memory/transfers.ts";
@@ -12,8 +12,9 @@ import type { DeviceBuffer } from "./buffer.ts";
 import { copyImage } from "./copy-image.ts";
 import type { Device } from "./device.ts";
 import { DeviceEvent } from "./event.ts";
+import { CommandGraph } from "./graph.ts";
 import type { DeviceImage } from "./image.ts";
-import { type Kernel, type KernelArguments, type KernelParameters, launchableOf } from "./kernel.ts";
+import { definitionOf, type Kernel, type KernelArguments, type KernelParameters } from "./kernel.ts";
 import { launch } from "./launch.ts";
 import { promised } from "./promised.ts";
 import type { Tensor } from "./tensor.ts";
@@ -142,7 +143,12 @@ export class Stream implements Disposable {
     destination: DeviceImage | DeviceBuffer,
     options?: { region?: ImageRegion; rowPitch?: number },
   ): void {
-    copyImage(this[QUEUE], source, destination, knownOptions(options, ["region", "rowPitch"], "stream.copyImage()"));
+    copyImage(
+      this[QUEUE],
+      source,
+      destination,
+      knownOptions(options, ["region", "rowPitch"], "stream.copyImage()", this.#queue.owner),
+    );
   }
 
   /** Runs the kernel once for each point of `grid`: 1 to 3 sizes or its `gridRank`, the last varying fastest. */
@@ -150,7 +156,7 @@ export class Stream implements Disposable {
   launch(kernel: unknown, grid: readonly number[], args: unknown, surplus?: unknown): void {
     if (surplus !== undefined)
       this.#reportSurplus("launch(kernel, grid, args)", "all of a kernel's arguments go in args");
-    launch(this[QUEUE], launchableOf(kernel), grid, args);
+    launch(this[QUEUE], definitionOf(kernel), grid, args);
   }
 
   /**
@@ -185,11 +191,29 @@ export class Stream implements Disposable {
     });
   }
 
+  /**
+   * Records the launches, copies and fills that `record` issues to this stream, and runs none of them. Any other
+   * command inside it is INVALID_ARGUMENT. Grids and scalars are fixed, so what changes between replays lives in a tensor.
+   */
+  capture(record: () => void): CommandGraph;
+  capture(record: () => void, surplus?: unknown): CommandGraph {
+    if (surplus !== undefined) this.#reportSurplus("capture(record)", "record gets no arguments");
+    return CommandGraph.capture(this[QUEUE], record);
+  }
+
+  /** As if the graph's commands were issued here, now, on what their arguments hold by then. */
+  replay(graph: CommandGraph): void;
+  replay(graph: CommandGraph, surplus?: unknown): void {
+    if (surplus !== undefined)
+      this.#reportSurplus("replay(graph)", "write what changes into a tensor that the graph uses");
+    CommandGraph.replay(this[QUEUE], graph);
+  }
+
   /** A new event, which completes after the work so far. Only timing events work with `elapsedSince`. */
   record(options?: { timing?: boolean }): DeviceEvent {
     return DeviceEvent.record(
       this[QUEUE],
-      checkFlag(knownOptions(options, ["timing"], "stream.record()").timing, "timing"),
+      checkFlag(knownOptions(options, ["timing"], "stream.record()", this.#queue.owner).timing, "timing"),
     );
   }
 
@@ -235,12 +259,12 @@ export class Stream implements Disposable {
   }
 
   #reportSurplus(signature: string, advice: string): void {
-    reportSlip(`stream.${signature} takes no more arguments, and ignores the rest; ${advice}`);
+    this.#queue.owner.onSlip(`stream.${signature} takes no more arguments, and ignores the rest; ${advice}`);
   }
 
   #accessesOf(uses: Uses | undefined, method: string): Access[] {
     const { owner } = this.#queue;
-    const { reads = [], writes = [] } = knownOptions(checkOptions(uses, "uses"), ["reads", "writes"], method);
+    const { reads = [], writes = [] } = knownOptions(checkOptions(uses, "uses"), ["reads", "writes"], method, owner);
     const accessesIn = (list: readonly unknown[], name: string, isWritten: boolean): Access[] => {
       if (!Array.isArray(list)) throw invalid(name, "an array of buffers, images and tensors", list);
       return Array.from(list, (item, index) => {

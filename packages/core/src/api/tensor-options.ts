@@ -33,12 +33,12 @@ export function anyQueue(
   method: string,
   known = ON_STREAM,
 ): DeviceQueue {
-  return queueOrDefault(context, knownOptions(options, known, method));
+  return queueOrDefault(context, knownOptions(options, known, method, context));
 }
 
 /** Checks the options of a new tensor, and gives its device. */
 export function contextIn(options: TensorOptions<DType>, known: readonly string[], maker: string): DeviceContext {
   const context = contextOf(checkOptions(options).device, "options.device");
-  knownOptions(options, known, maker);
+  knownOptions(options, known, maker, context);
   return context;
 }

@@ -16,8 +16,7 @@ export const QUEUE: unique symbol = Symbol("queue");
 export const BUFFER: unique symbol = Symbol("buffer");
 export const IMAGE: unique symbol = Symbol("image");
 export const TENSOR: unique symbol = Symbol("tensor");
-/** The method that `console.log` calls in Node, Bun and Deno. */
-export const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
+export { INSPECT } from "../base/checks.ts";
 
 /** Anything that a user may pass, as seen through the keys. */
 export type Wrapper =
@@ -98,7 +97,7 @@ export function chosenQueue(
   method: string,
   known = ON_STREAM,
 ): DeviceQueue {
-  const { stream } = knownOptions(options, known, method);
+  const { stream } = knownOptions(options, known, method, context);
   return stream === undefined ? context.queue : ownQueueOf(context, stream);
 }
 
@@ -107,7 +106,7 @@ export function checkOnDevice(view: View, context: DeviceContext, name: string):
   return view;
 }
 
-function wrongDevice(name: string, actual: DeviceContext, expected: DeviceContext): HalyardError {
+export function wrongDevice(name: string, actual: DeviceContext, expected: DeviceContext): HalyardError {
   const other = actual.name === expected.name ? `another Device opened on ${actual.name}` : actual.name;
   return new HalyardError("INVALID_ARGUMENT", `${name} must be on ${expected.name}, but is on ${other}`);
 }

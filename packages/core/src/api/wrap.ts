@@ -12,7 +12,7 @@ export interface WrapOptions {
 
 /** The caller's `release`, in a form that never throws. */
 export function releaseOf(context: DeviceContext, options: WrapOptions | undefined, known = ["release"]): () => void {
-  const { release = () => {} } = knownOptions(options, known, "a wrap method");
+  const { release = () => {} } = knownOptions(options, known, "a wrap method", context);
   checkFunction(release, "release");
   return () => context.guard("a release callback", release);
 }

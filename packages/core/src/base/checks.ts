@@ -5,6 +5,9 @@ import { HalyardError } from "./error.ts";
 
 const CORE_VERSION = Symbol.for("halyard.version");
 
+/** The method that `console.log` calls in Node, Bun and Deno. */
+export const INSPECT: unique symbol = Symbol.for("nodejs.util.inspect.custom");
+
 /** Marks a class's instances, so that another copy of core can say whose they are. */
 export function stampVersion(prototype: object): void {
   Object.defineProperty(prototype, CORE_VERSION, { value: version });

@@ -1,7 +1,8 @@
 // A slip is a call that has a defined meaning, but is very likely a mistake: an unknown option, a surplus argument.
-// Programs that make one must keep running, so it is a warning and not an error.
+// Programs that make one must keep running, so it is a warning, unless a checked device is involved.
 
 import { checkOptions } from "./checks.ts";
+import { HalyardError } from "./error.ts";
 
 /** Messages hold users' names, of which a program can make any number. Past this many, no more are shown. */
 const MAX_WARNINGS = 100;
@@ -18,18 +19,31 @@ export function reportSlip(message: string): void {
   console.warn(`Halyard: ${message}`);
 }
 
+/** What a checked device does with a slip. */
+export function refuseSlip(message: string): never {
+  throw new HalyardError("INVALID_ARGUMENT", `${message} (an error, as the device is checked)`);
+}
+
+/** Whoever decides what a slip leads to: a device, or a kernel that is being traced. */
+export interface SlipListener {
+  readonly onSlip: (message: string) => void;
+}
+
+export const WARNER: SlipListener = { onSlip: reportSlip };
+
 /** As `checkOptions`, and reports each key that is not `known`. `owner`, such as "Tensor.zeros()", is what takes them. */
 export function knownOptions<T extends object>(
   given: T | undefined,
   known: readonly string[],
   owner: string,
+  listener = WARNER,
 ): Partial<T> {
   const options = checkOptions(given);
   for (const key in options) {
     if (known.includes(key) || (options as Record<string, unknown>)[key] === undefined) continue;
     const meant = closestWord(key, known);
     const advice = meant === undefined ? `its options are ${known.join(", ")}` : `did you mean ${meant}?`;
-    reportSlip(`${owner} has no option ${JSON.stringify(key)}; ${advice}`);
+    listener.onSlip(`${owner} has no option ${JSON.stringify(key)}; ${advice}`);
   }
   return options;
 }

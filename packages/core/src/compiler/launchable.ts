@@ -13,6 +13,10 @@ interface Access {
   readonly writable: boolean;
   readonly reads: boolean;
   readonly writes: boolean;
+  /** Core supplies it, so it is no part of the user's count of arrays. */
+  readonly isAdded?: boolean;
+  /** A dry run has only its sizes, so a launch neither waits for it nor takes a failure's mark from it. */
+  readonly isUnused?: boolean;
 }
 
 export interface ArrayDefinition extends Access {
@@ -110,6 +114,8 @@ export interface Variant {
   readonly tables: readonly { readonly bytes: Uint8Array }[];
   /** How it runs and why, in sentences. */
   readonly schedule: readonly string[];
+  /** What else is likely to make a launch slow, in sentences. */
+  readonly remarks?: Reader<string[]> | undefined;
 }
 
 export interface Launchable {

@@ -18,4 +18,6 @@ export interface TracedKernel {
   readonly privateShapes: ReadonlyMap<ArraySlot, readonly number[]>;
   /** The elements of each table, as they load. */
   readonly tables: ReadonlyMap<ArraySlot, readonly Scalar[]>;
+  /** Set on a dry run that does nothing but report a fault: the position of the array that takes it. */
+  readonly faultLog?: number | undefined;
 }

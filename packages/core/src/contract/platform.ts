@@ -2,9 +2,11 @@ import type { DType } from "../base/dtype.ts";
 import type { HalyardError } from "../base/error.ts";
 import type { ImageDescription } from "../base/image-format.ts";
 import type { KernelProgram } from "../ir/program.ts";
+import type { GraphCommand, GraphImpl } from "./graph.ts";
 import type { KernelFeatures, NativeProgram } from "./kernel.ts";
 import type { AllocationRequest, Allocator, Block, MemoryKind } from "./memory.ts";
 import type { BackendTypes, StreamImpl } from "./stream.ts";
+import type { TimerImpl } from "./timer.ts";
 
 /** The version of this contract. It grows only with a change that breaks plugins; optional members come without. */
 export const CONTRACT_VERSION = 1;
@@ -38,6 +40,10 @@ export interface DeviceOptions {
   allocator?: (upstream: Allocator) => Allocator;
   /** Records where each allocation was made. */
   trackLeaks?: boolean;
+  /** Turns slips that have a defined meaning into errors, such as an index outside its dimension. */
+  checked?: boolean;
+  /** Takes each line of a kernel's `print`. The default is `console.log`. */
+  onPrint?: (line: string) => void;
   /** Adopts the caller's GPUDevice or CUcontext, and leaves it alive on close. */
   native?: unknown;
 }
@@ -103,6 +109,14 @@ export interface DeviceImpl<T extends BackendTypes = BackendTypes> {
   readonly kernelFeatures?: KernelFeatures;
   /** As `compile`, for a hand-written source. The backend documents its calling convention. */
   compileNative?(program: NativeProgram): T["kernel"] | Promise<T["kernel"]>;
+
+  /**
+   * Makes two or more commands cheap to run again. Without this, or where it gives undefined or throws, core issues
+   * them one by one. It should give undefined if any of them could fail alone.
+   */
+  createGraph?(commands: readonly GraphCommand<T>[]): GraphImpl<T> | undefined;
+  /** For `device.profile`. Without this, or where it gives undefined, core records timing events. */
+  createTimer?(): TimerImpl<T> | undefined;
 
   /** A native image with any contents, its sides from 1 to `maxImageSide`. Without this, images are pitched buffers. */
   createImage?(description: ImageDescription): T["image"];

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { launchableOf } from "../../src/api/kernel.ts";
 import {
   breakIf,
   constant,
@@ -17,7 +16,7 @@ import {
   variable,
   when,
 } from "../../src/kernel.ts";
-import { runOnHost, typicalProgram } from "./host.ts";
+import { launchableOf, runOnHost, typicalProgram } from "./host.ts";
 
 const PARAMETERS = {
   a: "float32",

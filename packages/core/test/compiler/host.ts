@@ -1,12 +1,14 @@
 // Lowers and runs kernels with no device.
 
-import { launchableOf } from "../../src/api/kernel.ts";
+import { definitionOf } from "../../src/api/kernel.ts";
 import { lowerLaunch } from "../../src/api/lower-launch.ts";
 import { interpret } from "../../src/ir/interpreter/interpreter.ts";
 import type { KernelProgram } from "../../src/ir/program.ts";
 import { verify } from "../../src/ir/verify.ts";
 
 export { lowerLaunch };
+
+export const launchableOf = (kernel) => definitionOf(kernel).launchable;
 
 /** A target like a GPU's, one like the cpu's, and one that has everything. */
 export const PLAIN = {

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { launchableOf } from "../../src/api/kernel.ts";
 import { input, nativeKernel, outputImage } from "../../src/kernel.ts";
-import { PLAIN, RICH } from "./host.ts";
+import { launchableOf, PLAIN, RICH } from "./host.ts";
 
 const parameters = { p: outputImage("rgba16float"), n: "int64", x: input("bfloat16") };
 const launchable = launchableOf(nativeKernel(parameters, { test: "source", other: undefined }, { name: "mine" }));

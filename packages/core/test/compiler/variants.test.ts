@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { launchableOf } from "../../src/api/kernel.ts";
 import { input, inputImage, kernel, loop, output, outputImage, when } from "../../src/kernel.ts";
-import { FAST, lowerLaunch, PLAIN, RICH, runOnHost, typicalProgram } from "./host.ts";
+import { FAST, launchableOf, lowerLaunch, PLAIN, RICH, runOnHost, typicalProgram } from "./host.ts";
 import { operandsOf, outline, statementsOf, verified } from "./listing.ts";
 
 const saxpy = () =>

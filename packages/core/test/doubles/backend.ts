@@ -14,6 +14,8 @@ const DEFAULTS = {
   peers: false,
   nativeImages: false,
   asyncCompile: false,
+  /** Whether it makes graphs of its own. */
+  graphs: false,
   kernelDTypes: DTYPES,
   memoryKinds: ["device"],
   limits: {},
@@ -45,6 +47,7 @@ export class DoubleDevice {
     this.description = describe(options);
     this.native = this;
     if (options.kernelDTypes.length === 0) this.compile = undefined;
+    if (!options.graphs) this.createGraph = undefined;
     if (!options.nativeImages) this.createImage = undefined;
   }
 
@@ -106,6 +109,12 @@ export class DoubleDevice {
     this.note("compile");
     const made = () => this.track({ program, native: program }, "dispose");
     return this.options.asyncCompile ? turn().then(made) : made();
+  }
+
+  createGraph(commands) {
+    this.note("createGraph");
+    const graph = this.track({ replay: (stream) => stream.replay(graph, commands) }, "dispose");
+    return graph;
   }
 
   isPeer() {
@@ -173,31 +182,50 @@ class DoubleStream {
     return this.#command("read", () => into.set(this.#bytes(source)));
   }
 
+  replay(graph, commands) {
+    return this.#command("replay", () => {
+      this.#device.expect(this.#device.live.has(graph), "a replay of a disposed graph");
+      for (const { kind, source, destination, pattern, kernel, launch } of commands) {
+        if (kind === "copy") this.#copy(source, destination);
+        else if (kind === "fill") this.#fill(destination, pattern);
+        else this.#launch(kernel, launch);
+      }
+    });
+  }
+
+  #copy(source, destination) {
+    this.#bytes(destination).set(this.#bytes(source));
+  }
+
+  #fill(destination, pattern) {
+    const bytes = this.#bytes(destination);
+    for (let index = 0; index < bytes.length; index++) bytes[index] = pattern[index % pattern.length];
+  }
+
+  #launch(kernel, { grid, arrays, images, scalars }) {
+    this.#device.expect(this.#device.live.has(kernel), "a launch of a disposed kernel");
+    const bytes = arrays.map((block) => this.#bytes(block, true));
+    interpret(kernel.program, { grid, scalars, arrays: bytes, images: images.map((image) => this.#use(image)) });
+  }
+
   copy(source, destination) {
     const apart = Math.abs(source.byteOffset - destination.byteOffset) >= source.byteLength;
     this.#device.expect(source.handle !== destination.handle || apart, "an overlapping copy");
-    return this.#command("copy", () => this.#bytes(destination).set(this.#bytes(source)));
+    return this.#command("copy", () => this.#copy(source, destination));
   }
 
   fill(destination, pattern) {
     this.#device.expect(destination.byteOffset % pattern.length === 0, "a misaligned fill");
-    return this.#command("fill", () => {
-      const bytes = this.#bytes(destination);
-      for (let index = 0; index < bytes.length; index++) bytes[index] = pattern[index % pattern.length];
-    });
+    return this.#command("fill", () => this.#fill(destination, pattern));
   }
 
-  launch(kernel, { grid, arrays, images, scalars }) {
+  launch(kernel, launch) {
     const { maxKernelArgumentBytes } = this.#device.description.limits;
     this.#device.expect(
-      arrays.every(({ byteLength }) => byteLength <= maxKernelArgumentBytes),
+      launch.arrays.every(({ byteLength }) => byteLength <= maxKernelArgumentBytes),
       "an array past the limit",
     );
-    return this.#command("launch", () => {
-      this.#device.expect(this.#device.live.has(kernel), "a launch of a disposed kernel");
-      const bytes = arrays.map((block) => this.#bytes(block, true));
-      interpret(kernel.program, { grid, scalars, arrays: bytes, images: images.map((image) => this.#use(image)) });
-    });
+    return this.#command("launch", () => this.#launch(kernel, launch));
   }
 
   copyImage(source, destination, { width, height }) {

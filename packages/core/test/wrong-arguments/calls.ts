@@ -80,7 +80,13 @@ export function runtimeCalls(device: core.Device): Record<string, Call> {
       dispatchDType: [choice("int8"), record({ int8: aFunction })],
       openDevice: [
         optional(choice(doubleName)),
-        options({ memoryLimit: size(1024), allocator: like((upstream) => upstream), trackLeaks: like(true) }),
+        options({
+          memoryLimit: size(1024),
+          allocator: like((upstream) => upstream),
+          trackLeaks: like(true),
+          checked: like(false),
+          onPrint: aFunction,
+        }),
       ],
     }),
     ...methods("Device", device, {
@@ -95,6 +101,7 @@ export function runtimeCalls(device: core.Device): Record<string, Call> {
       wrapEvent: [exactly(Promise.resolve()), wrapping],
       prepare: [exactly(scale)],
       explain: launch,
+      profile: [aFunction],
     }),
     ...methods("Stream", stream, {
       write: [aBuffer, data],
@@ -111,6 +118,8 @@ export function runtimeCalls(device: core.Device): Record<string, Call> {
       external: [aFunction, uses],
       record: [options({ timing: like(true) })],
       waitFor: [instance(event)],
+      capture: [aFunction],
+      replay: [instance(stream.capture(() => {}))],
     }),
     ...methods("DeviceEvent", event, { elapsedSince: [instance(event)] }),
     ...methods("DeviceBuffer", buffer, { subBuffer: [size(1), optional(size(1))], map: [mode] }),
@@ -226,6 +235,7 @@ export function languageCalls(): Record<string, Call> {
       parallel: [index, number, aFunction],
       scratch: [choice("int8"), list(size(2))],
       table: [choice("int8"), either(list(number), like({}))],
+      print: [either(like("text"), condition)],
       breakIf: [either(condition, like(true))],
     }),
     ...inKernel("Value", () => constant("int32", 1), {

@@ -102,7 +102,16 @@ describe("wrong arguments give a HalyardError, and the device still works", { ti
   });
 });
 
-const MADE_BY_METHODS = ["Device", "DeviceBuffer", "DeviceEvent", "DeviceImage", "Stream", "Tensor", "Value"];
+const MADE_BY_METHODS = [
+  "CommandGraph",
+  "Device",
+  "DeviceBuffer",
+  "DeviceEvent",
+  "DeviceImage",
+  "Stream",
+  "Tensor",
+  "Value",
+];
 
 test("the table has every public function that takes an argument", () => {
   const functionsOf = (prefix: string, holder: object) =>

@@ -44,6 +44,17 @@ export interface Addon {
   resume(stream: Id): void;
   isIdle(stream: Id): boolean;
 
+  /** Between these two, the stream's launches, copies and fills go into a graph, and do not run. */
+  beginGraph(stream: Id): void;
+  endGraph(stream: Id): Id;
+  replay(stream: Id, graph: Id): void;
+
+  createTimer(device: Id): Id;
+  /** Adds the time at which the stream comes to this point to the timer's list. */
+  stamp(stream: Id, timer: Id): void;
+  /** In milliseconds. NaN where the stream has yet to get there. */
+  readTimer(timer: Id): Float64Array;
+
   /** Never fails. What a pending command or a stream uses lives on until they are over. */
   destroy(id: Id): void;
 }

@@ -40,7 +40,9 @@ export class NativeKernel implements KernelImpl {
 
   /** Threads must be able to use every array in place. Gives whether the launch has finished already. */
   launch(stream: Id, launch: Launch): boolean {
-    const [pool, ranges, { arrays }] = [this.#pool, this.#ranges, launch];
+    const pool = this.#pool;
+    const ranges = this.#ranges;
+    const { arrays } = launch;
     for (let index = 0; index < arrays.length; index++) {
       const { handle, byteOffset, byteLength } = arrays[index] as NativeBlock;
       ranges[3 * index] = handle.idFor(1) as Id;
@@ -48,7 +50,8 @@ export class NativeKernel implements KernelImpl {
       ranges[3 * index + 2] = byteLength;
     }
     const { units, cost } = this.#code.writeValues(this.#values, launch);
-    const [least, most] = [pool.leastChunk(units, cost), pool.mostChunk(units, cost)];
+    const least = pool.leastChunk(units, cost);
+    const most = pool.mostChunk(units, cost);
     return pool.addon.launch(stream, pool.isSmall(cost), this.#id, units, least, most, arrays.length, this.#arguments);
   }
 

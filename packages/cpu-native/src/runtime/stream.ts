@@ -38,15 +38,15 @@ export class NativeEvent implements EventImpl {
 }
 
 export class NativeStream implements StreamImpl<NativeTypes> {
+  readonly id: Id;
   idle = true;
   readonly #pool: Pool;
   readonly #addon: Addon;
-  readonly #id: Id;
 
   constructor(pool: Pool) {
     this.#pool = pool;
     this.#addon = pool.addon;
-    this.#id = pool.addon.createStream(pool.id);
+    this.id = pool.addon.createStream(pool.id);
   }
 
   write(destination: NativeBlock, data: Uint8Array, { stable }: { readonly stable: boolean }): Outcome {
@@ -102,7 +102,7 @@ export class NativeStream implements StreamImpl<NativeTypes> {
     const fromRows = [from, source.block.byteOffset, source.rowPitch] as const;
     const toRows = [to, destination.block.byteOffset, destination.rowPitch] as const;
     const isSmall = this.#pool.isSmall(rowBytes * rows * BYTE_COST);
-    this.idle = this.#addon.copyRows(this.#id, isSmall, ...fromRows, ...toRows, rowBytes, rows);
+    this.idle = this.#addon.copyRows(this.id, isSmall, ...fromRows, ...toRows, rowBytes, rows);
   }
 
   fill(destination: NativeBlock, pattern: Uint8Array): Outcome {
@@ -112,19 +112,20 @@ export class NativeStream implements StreamImpl<NativeTypes> {
       return this.#staged((staging) => this.fill.bind(this, staging.standIn(destination, WRITE), pattern));
     }
     const isSmall = this.#pool.isSmall(byteLength * BYTE_COST);
-    this.idle = this.#addon.fill(this.#id, isSmall, id, byteOffset, byteLength, pattern);
+    this.idle = this.#addon.fill(this.id, isSmall, id, byteOffset, byteLength, pattern);
   }
 
   launch(kernel: NativeKernel, launch: Launch<NativeTypes>): Outcome {
     const { arrays } = launch;
     const { uses } = kernel;
-    if (!arrays.every((array, index) => isUsable(array, uses[index] as Use))) {
+    for (let index = 0; index < arrays.length; index++) {
+      if (isUsable(arrays[index] as NativeBlock, uses[index] as Use)) continue;
       return this.#staged((staging) => {
         const standIns = arrays.map((array, index) => staging.standIn(array, uses[index] as Use));
         return () => this.launch(kernel, { ...launch, arrays: standIns });
       });
     }
-    this.idle = kernel.launch(this.#id, launch);
+    this.idle = kernel.launch(this.id, launch);
   }
 
   record(): NativeEvent {
@@ -132,19 +133,19 @@ export class NativeStream implements StreamImpl<NativeTypes> {
   }
 
   dispose(): void {
-    this.#addon.destroy(this.#id);
+    this.#addon.destroy(this.id);
   }
 
   /** As `idle`, after a look at the threads' progress. */
   #poll(): boolean {
-    this.idle ||= this.#addon.isIdle(this.#id);
+    this.idle ||= this.#addon.isIdle(this.id);
     return this.idle;
   }
 
   #arrival(pauses: boolean): Promise<number> {
     this.idle = false;
     return new Promise((resolve) =>
-      this.#pool.mark(this.#id, pauses, (milliseconds) => {
+      this.#pool.mark(this.id, pauses, (milliseconds) => {
         this.#poll();
         resolve(milliseconds);
       }),
@@ -167,7 +168,7 @@ export class NativeStream implements StreamImpl<NativeTypes> {
     try {
       step();
     } finally {
-      this.#addon.resume(this.#id);
+      this.#addon.resume(this.id);
     }
   }
 

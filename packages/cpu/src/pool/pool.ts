@@ -7,7 +7,7 @@ import type { Routine } from "../routines/routine.ts";
 import { CallingThread } from "./calling-thread.ts";
 import { now } from "./clock.ts";
 import type { Job } from "./job.ts";
-import { JobRing, LEAST_CHAINED_CHUNK_NANOSECONDS } from "./job-ring.ts";
+import { type Batch, batchOf, JobRing, LEAST_CHAINED_CHUNK_NANOSECONDS } from "./job-ring.ts";
 import type { FromWorker } from "./messages.ts";
 import type { ThreadGroup } from "./thread-group.ts";
 import { WORK_QUEUE_BYTES, WorkQueue } from "./work-queue.ts";
@@ -117,15 +117,14 @@ export class Pool implements ThreadListener {
     if (this.#clients.size === 0) this.#group.rest();
   }
 
-  /** Hands a job to the thread group, through a ring that has room for it. */
-  post(ring: JobRing, job: Job): void {
-    let id = this.#routineIds.get(job.routine);
-    if (id === undefined) {
-      id = ++this.#lastRoutineId;
-      this.#routineIds.set(job.routine, id);
-      this.#group.add(id, job.routine);
-    }
-    const { threads, interruptible } = ring.post(job, id);
+  /** Makes jobs ready to be posted many times, with their arguments from `address` on. */
+  prepare(jobs: readonly Job[], address: number): Batch {
+    return batchOf(jobs, this.#memory, address, ({ routine }) => this.#idOf(routine));
+  }
+
+  /** Hands work to the thread group, through a ring that has room for it. */
+  post(ring: JobRing, job: Job | Batch): void {
+    const { threads, interruptible } = "jobs" in job ? ring.postBatch(job) : ring.post(job, this.#idOf(job.routine));
     this.#group.work({ threads: threads + this.#clients.size - 1, interruptible });
   }
 
@@ -159,6 +158,16 @@ export class Pool implements ThreadListener {
 
   onEnd(what: string, cause?: unknown): void {
     this.#lose(`a worker thread ${what}`, cause);
+  }
+
+  #idOf(routine: Routine): number {
+    let id = this.#routineIds.get(routine);
+    if (id === undefined) {
+      id = ++this.#lastRoutineId;
+      this.#routineIds.set(routine, id);
+      this.#group.add(id, routine);
+    }
+    return id;
   }
 
   #runInline(job: Job, units: number): void {

@@ -60,6 +60,22 @@ export interface Posting {
   briefChunk: number;
 }
 
+function writePosting(words: Int32Array, job: number, posting: Posting): void {
+  words[job + WATCHED] = 0;
+  words[job + ROUTINE] = posting.routine;
+  words[job + ARGUMENTS] = posting.argumentsAddress;
+  words[job + UNITS] = posting.units;
+  words[job + LEAST_CHUNK] = posting.leastChunk;
+  words[job + BRIEF_CHUNK] = posting.briefChunk;
+}
+
+/** The jobs as they lie in a ring, for `postAll`. */
+export function packPostings(postings: readonly Posting[]): Int32Array {
+  const words = new Int32Array(postings.length * JOB_WORDS);
+  for (const [position, posting] of postings.entries()) writePosting(words, position * JOB_WORDS, posting);
+  return words;
+}
+
 /** A thread that takes work. */
 export interface Claimant {
   /** How many threads share the work. */
@@ -172,15 +188,16 @@ export class WorkQueue {
 
   /** Adds a job in the slot after the ring's last. */
   post(ring: number, slot: number, posting: Posting): void {
-    const words = this.#words;
-    const job = jobAt(ring, slot);
-    words[job + WATCHED] = 0;
-    words[job + ROUTINE] = posting.routine;
-    words[job + ARGUMENTS] = posting.argumentsAddress;
-    words[job + UNITS] = posting.units;
-    words[job + LEAST_CHUNK] = posting.leastChunk;
-    words[job + BRIEF_CHUNK] = posting.briefChunk;
-    if (Atomics.add(words, ringAt(ring) + PENDING_JOBS, 1) === 0) this.wake(this.#open(ring, slot));
+    writePosting(this.#words, jobAt(ring, slot), posting);
+    this.#publish(ring, slot, 1);
+  }
+
+  /** As `post`, for jobs from `packPostings`. */
+  postAll(ring: number, slot: number, packed: Int32Array): void {
+    const wordsToEnd = (RING_JOBS - slot) * JOB_WORDS;
+    this.#words.set(packed.subarray(0, wordsToEnd), jobAt(ring, slot));
+    if (packed.length > wordsToEnd) this.#words.set(packed.subarray(wordsToEnd), jobAt(ring, 0));
+    this.#publish(ring, slot, packed.length / JOB_WORDS);
   }
 
   /** Asks for a message when this job finishes. It may just have, so look at `pendingJobs` afterwards. */
@@ -222,7 +239,7 @@ export class WorkQueue {
       const units = Math.min(left, Math.max(fair, words[job + LEAST_CHUNK] as number));
       if (Atomics.compareExchange(words, at + NEXT_TICKET, ticket, ticket + units) !== ticket) continue;
       claim.routine = words[job + ROUTINE] as number;
-      claim.argumentsAddress = words[job + ARGUMENTS] as number;
+      claim.argumentsAddress = (words[job + ARGUMENTS] as number) >>> 0;
       claim.firstUnit = (words[job + UNITS] as number) - left;
       claim.units = units;
       return true;
@@ -247,6 +264,10 @@ export class WorkQueue {
     if (others > 0) this.wake(others);
     const wakesCaller = others > 0 && Atomics.exchange(words, CALLER_WAITING, 0) === 1;
     return wakesCaller || Atomics.load(words, job + WATCHED) === 1;
+  }
+
+  #publish(ring: number, slot: number, jobs: number): void {
+    if (Atomics.add(this.#words, ringAt(ring) + PENDING_JOBS, jobs) === 0) this.wake(this.#open(ring, slot));
   }
 
   /** Gives the number of threads that the job can use. */

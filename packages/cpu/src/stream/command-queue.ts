@@ -2,16 +2,18 @@ import { type Host, SLICE_MILLISECONDS } from "../host/host.ts";
 import { now } from "../pool/clock.ts";
 import { Fifo } from "../pool/fifo.ts";
 import type { Job } from "../pool/job.ts";
-import type { Arrival, JobRing } from "../pool/job-ring.ts";
+import type { Arrival, Batch, JobRing } from "../pool/job-ring.ts";
 import type { Pool, PoolClient } from "../pool/pool.ts";
 
 type Command =
   | Job
+  | Batch
   /** A job that is known only after the step before it, which may also call it off. */
   | { readonly late: () => Job | undefined }
   /** Work for this thread, once all before it has finished. Later commands wait for its promise. It never fails. */
   | { readonly step: () => Promise<void> | undefined }
-  | { readonly arrival: Arrival };
+  /** With `canWait`, no thread is woken for it, and it is called when the queue next looks at its jobs. */
+  | { readonly arrival: Arrival; readonly canWait?: boolean };
 
 /** Keeps one stream's commands in order. It hands the pool as many jobs at once as it can, and holds the rest. */
 export class CommandQueue implements PoolClient {
@@ -81,7 +83,7 @@ export class CommandQueue implements PoolClient {
 
   /** False where the command must wait: the pool then calls `advance` again. */
   #start(command: Command): boolean {
-    if ("routine" in command) return this.#startJob(command);
+    if ("routine" in command || "jobs" in command) return this.#startJob(command);
     if ("late" in command) {
       const job = command.late();
       return job === undefined || this.#startJob(job);
@@ -89,7 +91,7 @@ export class CommandQueue implements PoolClient {
     const busyRing = this.#ring?.isEmpty ? undefined : this.#ring;
     if ("arrival" in command) {
       if (busyRing === undefined) command.arrival(now());
-      else busyRing.onArrival(command.arrival);
+      else busyRing.onArrival(command.arrival, command.canWait);
       return true;
     }
     if (busyRing !== undefined) return false;
@@ -98,8 +100,8 @@ export class CommandQueue implements PoolClient {
     return true;
   }
 
-  #startJob(job: Job): boolean {
-    if ((this.#ring?.isEmpty ?? true) && this.#pool.runIfSmall(job)) return true;
+  #startJob(job: Job | Batch): boolean {
+    if ("routine" in job && (this.#ring?.isEmpty ?? true) && this.#pool.runIfSmall(job)) return true;
     this.#ring ??= this.#pool.acquire(this);
     if (this.#ring === undefined) return false;
     // A ring that is always refilled would never come free for the streams that wait.

@@ -17,10 +17,9 @@ import {
   runInSlices,
   viewOf,
 } from "./host-work.ts";
+import { copyJob, fillJob, launchJob } from "./jobs.ts";
 import type { Snapshots } from "./snapshots.ts";
 import { Staging } from "./staging.ts";
-
-const NO_LENGTHS: readonly number[] = [];
 
 /** A compiled kernel. */
 export interface CpuKernel extends KernelImpl, Pick<KernelRoutines, "routineFor"> {
@@ -48,25 +47,25 @@ export interface StreamContext {
 
 /** Turns each command into jobs, for what lies in the device's memory, and steps on this thread, for what does not. */
 export class CpuStream implements StreamImpl<CpuTypes> {
+  readonly queue: CommandQueue;
   readonly #context: StreamContext;
-  readonly #queue: CommandQueue;
 
   constructor(context: StreamContext) {
     this.#context = context;
-    this.#queue = new CommandQueue(context.host, context.pool);
+    this.queue = new CommandQueue(context.host, context.pool);
   }
 
   get idle(): boolean {
-    return this.#queue.idle;
+    return this.queue.idle;
   }
 
   write(destination: CpuBlock, data: Uint8Array, { stable }: { readonly stable: boolean }): Outcome {
     const { memory, snapshots } = this.#context;
     if (stable) return this.#transfer(data, destination, destination.byteLength);
-    if (this.#queue.poll()) return memory.copyBytes(data, bytesOf(destination));
+    if (this.queue.poll()) return memory.copyBytes(data, bytesOf(destination));
     const snapshot = snapshots.take(data);
     const outcome = this.copy(snapshot, destination);
-    this.#queue.push({ arrival: () => snapshots.release(snapshot) });
+    this.queue.push({ arrival: () => snapshots.release(snapshot) });
     return outcome;
   }
 
@@ -84,54 +83,33 @@ export class CpuStream implements StreamImpl<CpuTypes> {
     destination: BufferRows<CpuTypes>,
     { rowBytes, rows }: { readonly rowBytes: number; readonly rows: number },
   ): Outcome {
-    const from = addressOf(source.block);
-    const to = addressOf(destination.block);
-    if (from === undefined || to === undefined) {
-      return this.#onHost(copyingRows(this.#context.memory, source, destination, rowBytes, rows));
-    }
-    return this.#pushTransfer(
-      this.#context.copy,
-      [rows, rowBytes],
-      [to, from],
-      [destination.rowPitch, source.rowPitch],
-    );
+    const job = copyJob(this.#context.copy, source, destination, rowBytes, rows);
+    if (job !== undefined) return this.queue.pushJob(job);
+    return this.#onHost(copyingRows(this.#context.memory, source, destination, rowBytes, rows));
   }
 
   fill(destination: CpuBlock, pattern: Uint8Array): Outcome {
-    const address = addressOf(destination);
-    if (address === undefined) return this.#onHost(filling(this.#context.memory, destination, pattern));
-    const words = [patternWord(pattern, 0), patternWord(pattern, 4)];
-    return this.#pushTransfer(this.#context.fill, [1, destination.byteLength], [address], words);
+    const job = fillJob(this.#context.fill, destination, pattern);
+    return job === undefined
+      ? this.#onHost(filling(this.#context.memory, destination, pattern))
+      : this.queue.pushJob(job);
   }
 
   launch(kernel: CpuKernel, launch: Launch<CpuTypes>): Outcome {
-    const { grid, arrays, scalars, operationCount } = launch;
-    const routine = kernel.routineFor(grid);
-    const addresses = arrays.map(addressOf);
-    if (routine.code.kind === "script" || !addresses.every(isDefined)) {
-      return this.#launchFallibly(routine, kernel, launch);
-    }
-    const byteLengths = arrays.map(byteLengthOf);
-    return this.#queue.pushJob({
-      routine,
-      launch: { grid, addresses, byteLengths, scalars, operationCount },
-      onError: undefined,
-    });
+    const routine = kernel.routineFor(launch.grid);
+    const job = launchJob(routine, launch);
+    return job === undefined ? this.#launchFallibly(routine, kernel, launch) : this.queue.pushJob(job);
   }
 
   record(): CpuEvent {
-    return new CpuEvent(this.#queue);
+    return new CpuEvent(this.queue);
   }
 
   dispose(): void {}
 
-  #pushTransfer(routine: Routine, grid: number[], addresses: number[], scalars: number[]): void {
-    this.#queue.pushJob({ routine, launch: { grid, addresses, byteLengths: NO_LENGTHS, scalars }, onError: undefined });
-  }
-
   #transfer(source: Bytes, destination: Bytes, byteLength: number): Outcome {
     const { memory } = this.#context;
-    if (byteLength > PIECE_BYTES || !this.#queue.poll()) {
+    if (byteLength > PIECE_BYTES || !this.queue.poll()) {
       return this.#onHost(copying(memory, source, destination, byteLength));
     }
     return memory.copyBytes(viewOf(source), viewOf(destination));
@@ -142,7 +120,7 @@ export class CpuStream implements StreamImpl<CpuTypes> {
   }
 
   #pushWork(work: HostWork, fail: (error: unknown) => void): void {
-    this.#queue.push({ step: () => runInSlices(this.#context.host, work, fail) });
+    this.queue.push({ step: () => runInSlices(this.#context.host, work, fail) });
   }
 
   /** A launch that can fail by itself: a hand-written kernel may throw, and staging may find no room. */
@@ -158,10 +136,10 @@ export class CpuStream implements StreamImpl<CpuTypes> {
         onError: routine.code.kind === "script" ? (thrown: unknown) => fail(scriptFailure(routine, thrown)) : undefined,
       });
       const addresses = arrays.map(addressOf);
-      if (addresses.every(isDefined)) return this.#queue.pushJob(jobAt(addresses));
+      if (addresses.every(isDefined)) return this.queue.pushJob(jobAt(addresses));
       const staging = new Staging(this.#context.memory);
       this.#pushWork(staging.enter(arrays, writable), fail);
-      this.#queue.push({ late: () => staging.addresses && jobAt(staging.addresses) });
+      this.queue.push({ late: () => staging.addresses && jobAt(staging.addresses) });
       this.#pushWork(staging.leave(), fail);
     });
   }
@@ -173,7 +151,7 @@ export class CpuStream implements StreamImpl<CpuTypes> {
       push((error) => {
         failure ??= { error };
       });
-      this.#queue.push({ arrival: () => (failure ? reject(failure.error) : resolve()) });
+      this.queue.push({ arrival: () => (failure ? reject(failure.error) : resolve()) });
     });
   }
 }
@@ -189,11 +167,4 @@ function isDefined(address: number | undefined): address is number {
 
 function byteLengthOf(block: CpuBlock): number {
   return block.byteLength;
-}
-
-/** Four bytes of the endlessly repeated pattern, as a little-endian word. */
-function patternWord(pattern: Uint8Array, byteOffset: number): number {
-  let word = 0;
-  for (let byte = 3; byte >= 0; byte--) word = (word << 8) | (pattern[(byteOffset + byte) % pattern.length] as number);
-  return word;
 }

@@ -114,19 +114,31 @@ inline Napi::Value allowSharedBytes(Call& call) {
   return call.env.Undefined();
 }
 
+// The arguments of a launch that follow its stream or graph.
+struct LaunchArguments {
+  explicit LaunchArguments(Call& call)
+      : kernel(call.resource<Kernel>()),
+        blocks{call.uint32(), call.uint32(), call.uint32()},
+        threads{call.uint32(), call.uint32(), call.uint32()},
+        sharedBytes(call.uint32()),
+        parameters(call.bytes()) {}
+
+  static void* key(uintptr_t constant) { return reinterpret_cast<void*>(constant); }
+
+  const std::shared_ptr<Kernel> kernel;
+  const unsigned blocks[3], threads[3], sharedBytes;
+  Bytes parameters;
+  // One buffer with its size, rather than a pointer for each parameter: the driver cannot read past it.
+  void* extra[5] = {key(cu::LaunchBufferPointer), parameters.data, key(cu::LaunchBufferSize), &parameters.byteLength,
+                    key(cu::LaunchEnd)};
+};
+
 inline Napi::Value launch(Call& call) {
   const OnStream stream(call);
-  const auto kernel = call.resource<Kernel>();
-  const unsigned blocks[] = {call.uint32(), call.uint32(), call.uint32()};
-  const unsigned threads[] = {call.uint32(), call.uint32(), call.uint32()};
-  const unsigned sharedBytes = call.uint32();
-  // One buffer with its size, rather than a pointer for each parameter: the driver cannot read past it.
-  Bytes parameters = call.bytes();
-  const auto key = [](uintptr_t constant) { return reinterpret_cast<void*>(constant); };
-  void* extra[] = {key(cu::LaunchBufferPointer), parameters.data, key(cu::LaunchBufferSize), &parameters.byteLength,
-                   key(cu::LaunchEnd)};
-  CU(cuLaunchKernel, kernel->handle, blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2], sharedBytes,
-     stream, nullptr, extra);
+  LaunchArguments given(call);
+  const unsigned *blocks = given.blocks, *threads = given.threads;
+  CU(cuLaunchKernel, given.kernel->handle, blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2],
+     given.sharedBytes, stream, nullptr, given.extra);
   return call.env.Undefined();
 }
 

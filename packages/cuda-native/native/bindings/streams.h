@@ -66,24 +66,34 @@ inline Napi::Value copyRows(Call& call) {
   return Napi::Boolean::New(call.env, status == cu::Success);
 }
 
+// The arguments of a fill that follow its stream or graph. The driver sets nothing wider than a word, so each half of an
+// 8-byte pattern is set as a column of rows that are 8 bytes apart.
+struct FillArguments {
+  explicit FillArguments(Call& call) : destination(call.place()) {
+    const uint64_t byteLength = call.size();
+    const Bytes pattern = call.bytes();
+    address = destination.span(byteLength);
+    if (8 % pattern.byteLength != 0) throw std::invalid_argument("a pattern has 1, 2, 4 or 8 bytes");
+    patternBytes = pattern.byteLength;
+    count = byteLength / patternBytes;
+    std::memcpy(words, pattern.data, patternBytes);
+  }
+
+  const Place destination;
+  cu::Address address;
+  unsigned patternBytes, words[2] = {};
+  size_t count;
+};
+
 inline Napi::Value fill(Call& call) {
   const OnStream stream(call);
-  const Place destination = call.place();
-  const uint64_t byteLength = call.size();
-  const Bytes pattern = call.bytes();
-  const cu::Address address = destination.span(byteLength);
-  const uint64_t count = byteLength / pattern.byteLength;
-  unsigned words[2] = {};
-  std::memcpy(words, pattern.data, std::min(pattern.byteLength, sizeof words));
-  switch (pattern.byteLength) {
+  const auto& [destination, address, patternBytes, words, count] = FillArguments(call);
+  switch (patternBytes) {
     case 1: CU(cuMemsetD8Async, address, static_cast<unsigned char>(words[0]), count, stream); break;
     case 2: CU(cuMemsetD16Async, address, static_cast<unsigned short>(words[0]), count, stream); break;
     case 4: CU(cuMemsetD32Async, address, words[0], count, stream); break;
-    case 8:
-      // The driver sets nothing wider than a word, so each half is a column of rows that are 8 bytes apart.
+    default:
       for (const int half : {0, 1}) CU(cuMemsetD2D32Async, address + 4 * half, 8, words[half], 1, count, stream);
-      break;
-    default: throw std::invalid_argument("a pattern has 1, 2, 4 or 8 bytes");
   }
   return call.env.Undefined();
 }

@@ -105,6 +105,14 @@ export interface Addon {
     ...launch: [...blocks: Dimensions, ...threads: Dimensions, sharedBytes: number, parameters: Uint8Array]
   ): void;
 
+  /** The three `add` functions take what `launch`, `copy` and `fill` do, and add a node after the last. */
+  createGraph(context: Id): Id;
+  addLaunch: Addon["launch"];
+  addCopy: Addon["copy"];
+  addFill: Addon["fill"];
+  instantiate(graph: Id): void;
+  replay(stream: Id, graph: Id): void;
+
   /** The driver's handle, or the address of memory. */
   handleOf(id: Id): bigint;
   /** Returns at once, and never fails. Memory and kernels are freed in the background. */

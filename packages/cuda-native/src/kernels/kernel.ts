@@ -90,15 +90,17 @@ export class CudaKernel implements KernelImpl {
     }
   }
 
+  /** On a stream, or with `addLaunch` as a node of a graph. */
   launch(
-    stream: Id,
+    target: Id,
     launch: { grid: readonly number[]; arrays: readonly CudaBlock[]; scalars: readonly (number | bigint)[] },
+    call: "launch" | "addLaunch" = "launch",
   ): void {
     const { parameters, threads, sharedBytes, blocks, gridScalars } = this.#plan;
     const scalars = gridScalars === undefined ? launch.scalars : launch.scalars.concat(gridScalars(launch.grid));
     const packed = parameters.pack(launch.arrays, scalars);
     const [x, y, z] = blocks(launch.grid);
-    this.#context.addon.launch(stream, this.#id, x, y, z, threads[0], threads[1], threads[2], sharedBytes, packed);
+    this.#context.addon[call](target, this.#id, x, y, z, threads[0], threads[1], threads[2], sharedBytes, packed);
   }
 
   dispose(): void {

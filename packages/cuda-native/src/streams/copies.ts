@@ -4,13 +4,13 @@ import type { BufferRows } from "@halyard/core/plugin";
 import { type CudaBlock, offsetOf, part } from "../memory/buffer.ts";
 import type { Steps, SubmissionQueue } from "./submission-queue.ts";
 
-const SEED_BYTES = 1 << 20;
+export const SEED_BYTES = 1 << 20;
 /** Small enough to be read from a large GPU's cache, and large enough to hide the cost of a call. */
 const MAX_REPEATED_BYTES = 16 << 20;
 
 type Rows = Pick<BufferRows, "rowPitch"> & { readonly block: CudaBlock };
 
-const isHostToHost = (source: CudaBlock, destination: CudaBlock) =>
+export const isHostToHost = (source: CudaBlock, destination: CudaBlock): boolean =>
   source.handle.kind === "pinned" && destination.handle.kind === "pinned";
 
 function* connectPeers({ context }: SubmissionQueue, source: CudaBlock, destination: CudaBlock): Steps<void> {

@@ -57,6 +57,10 @@ export class CudaStream implements StreamImpl<CudaTypes> {
     return this.#queue.submit(kernel.launching, this.#launch(kernel, launch));
   }
 
+  replay(graph: Id): Outcome {
+    return this.#queue.submit("launching a graph", this.#replay(graph));
+  }
+
   external(submit: () => void): Outcome {
     return this.#queue.submit("foreign work", this.#external(submit));
   }
@@ -81,6 +85,11 @@ export class CudaStream implements StreamImpl<CudaTypes> {
   *#launch(kernel: CudaKernel, launch: Launch<CudaTypes>): Steps {
     yield* this.#queue.reserveCall();
     kernel.launch(this.#queue.id, launch);
+  }
+
+  *#replay(graph: Id): Steps {
+    yield* this.#queue.reserveCall();
+    this.#queue.context.addon.replay(this.#queue.id, graph);
   }
 
   *#external(submit: () => void): Steps {

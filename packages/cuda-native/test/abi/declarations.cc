@@ -8,13 +8,19 @@
 
 #include "../../native/api.h"
 
-// Two types pass alike if they are the same, but for enums, which we declare as int, and our own CUDA_MEMCPY2D.
+// Two types pass alike if they are the same, but for enums, which we declare as int, and our own structs.
 template <typename Ours, typename Theirs>
 struct Alike : std::bool_constant<std::is_same_v<Ours, Theirs>> {};
 template <typename Theirs>
 struct Alike<int, Theirs> : std::bool_constant<std::is_same_v<Theirs, int> || (std::is_enum_v<Theirs> && sizeof(Theirs) == 4)> {};
 template <>
 struct Alike<const cu::Copy2D, const CUDA_MEMCPY2D> : std::true_type {};
+template <>
+struct Alike<const cu::Copy3D, const CUDA_MEMCPY3D> : std::true_type {};
+template <>
+struct Alike<const cu::KernelNode, const CUDA_KERNEL_NODE_PARAMS> : std::true_type {};
+template <>
+struct Alike<const cu::SetNode, const CUDA_MEMSET_NODE_PARAMS> : std::true_type {};
 template <typename Ours, typename Theirs>
 struct Alike<Ours*, Theirs*> : Alike<Ours, Theirs> {};
 template <typename Ours, typename... OurParameters, typename Theirs, typename... TheirParameters>
@@ -39,10 +45,23 @@ static_assert(NVRTC_SUCCESS == cu::Success);
 HALYARD_CONSTANTS(X)
 #undef X
 
-static_assert(sizeof(cu::Copy2D) == sizeof(CUDA_MEMCPY2D) && alignof(cu::Copy2D) == alignof(CUDA_MEMCPY2D));
-#define X(field)                                                                       \
-  static_assert(offsetof(cu::Copy2D, field) == offsetof(CUDA_MEMCPY2D, field), #field); \
-  static_assert(sizeof(cu::Copy2D::field) == sizeof(CUDA_MEMCPY2D::field), #field);
-X(srcXInBytes) X(srcY) X(srcMemoryType) X(srcHost) X(srcDevice) X(srcArray) X(srcPitch)
-X(dstXInBytes) X(dstY) X(dstMemoryType) X(dstHost) X(dstDevice) X(dstArray) X(dstPitch)
-X(WidthInBytes) X(Height)
+#define X(field)                                                            \
+  static_assert(offsetof(Ours, field) == offsetof(Theirs, field), #field); \
+  static_assert(sizeof(Ours::field) == sizeof(Theirs::field), #field);
+#define STRUCT(ours, theirs, fields)                                                     \
+  namespace ours {                                                                       \
+  using Ours = cu::ours;                                                                 \
+  using Theirs = theirs;                                                                 \
+  static_assert(sizeof(Ours) == sizeof(Theirs) && alignof(Ours) == alignof(Theirs));     \
+  fields                                                                                 \
+  }
+#define COPY_FIELDS                                                                \
+  X(srcXInBytes) X(srcY) X(srcMemoryType) X(srcHost) X(srcDevice) X(srcArray) X(srcPitch) \
+  X(dstXInBytes) X(dstY) X(dstMemoryType) X(dstHost) X(dstDevice) X(dstArray) X(dstPitch) X(WidthInBytes) X(Height)
+STRUCT(Copy2D, CUDA_MEMCPY2D, COPY_FIELDS)
+STRUCT(Copy3D, CUDA_MEMCPY3D,
+       COPY_FIELDS X(srcZ) X(srcLOD) X(reserved0) X(srcHeight) X(dstZ) X(dstLOD) X(reserved1) X(dstHeight) X(Depth))
+STRUCT(KernelNode, CUDA_KERNEL_NODE_PARAMS,
+       X(func) X(gridDimX) X(gridDimY) X(gridDimZ) X(blockDimX) X(blockDimY) X(blockDimZ) X(sharedMemBytes)
+       X(kernelParams) X(extra) X(kern) X(ctx))
+STRUCT(SetNode, CUDA_MEMSET_NODE_PARAMS, X(dst) X(pitch) X(value) X(elementSize) X(width) X(height))

@@ -2,6 +2,7 @@
 
 #include "driver/capture.h"
 #include "driver/devices.h"
+#include "driver/graphs.h"
 #include "driver/kernels.h"
 #include "driver/memory.h"
 #include "driver/streams.h"

@@ -18,7 +18,7 @@ test("no JavaScript value crashes it", async () => {
   structuredClone(detached.buffer, { transfer: [detached.buffer] });
   const stream = addon.createStream(context);
   const memory = [addon.allocate(context, DEVICE, 64), addon.allocate(context, PINNED, 64)];
-  const ids = [context, stream, ...memory, addon.record(stream, false)];
+  const ids = [context, stream, ...memory, addon.record(stream, false), addon.createGraph(context)];
   const junk = [
     -1,
     0,

@@ -5,7 +5,7 @@ import type { WebGpuImage } from "../memory/image.ts";
 import { overlap, partOf, type Range, widen } from "../memory/range.ts";
 import type { Resource } from "../memory/resource.ts";
 import type { Binding } from "../queue/bind-groups.ts";
-import type { Encoder } from "../queue/encoder.ts";
+import type { Commands } from "../queue/commands.ts";
 import { moduleText, type Pipeline, type Shader } from "../shader/pipeline.ts";
 import { copyBytes } from "../transfer/bytes.ts";
 
@@ -64,7 +64,7 @@ export class WebGpuKernel implements KernelImpl {
     return resources;
   }
 
-  encode(encoder: Encoder, { grid, arrays, images, scalars }: Arguments): void {
+  encode(encoder: Commands, { grid, arrays, images, scalars }: Arguments): void {
     const ranges = arrays.map(rangeOf);
     const allWritable = this.#traced && this.#readsAndWritesOneBuffer(ranges);
     const bound: Range[] = [];

@@ -2,9 +2,10 @@ import { isSoftware } from "../description.ts";
 import { MEMORY_USAGE } from "../flags.ts";
 import { BufferPool } from "../memory/buffer-pool.ts";
 import type { Range } from "../memory/range.ts";
-import { LAUNCH_WORDS, tilingOf, writeLaunch } from "../shader/geometry.ts";
+import { LAUNCH_WORDS, tilingOf, writeLaunch, type Xyz } from "../shader/geometry.ts";
 import { createPipeline, type Pipeline, type Shader } from "../shader/pipeline.ts";
 import { BindGroups, type Binding } from "./bind-groups.ts";
+import type { Commands } from "./commands.ts";
 import { UploadBuffer } from "./upload-buffer.ts";
 
 /**
@@ -19,6 +20,8 @@ const STAGING_MARGIN_BYTES = 1 << 10;
  */
 const GROUPS_TO_FILL_A_GPU = 1 << 14;
 
+const DO_NOTHING = "@compute @workgroup_size(1) fn halyard_timestamp() {}";
+
 /** An open compute pass, and what is set in it. */
 interface Pass {
   readonly native: GPUComputePassEncoder;
@@ -28,11 +31,12 @@ interface Pass {
 }
 
 /** Turns commands into WebGPU calls. It is used only inside the queue's error scopes. */
-export class Encoder {
+export class Encoder implements Commands {
   readonly device: GPUDevice;
-  /** Where a storage binding may start. */
   readonly bindingAlignment: number;
   readonly bindGroups: BindGroups;
+  /** Counts the resets. */
+  generation = 0;
   readonly #minGroups: number;
   readonly #maxGroups: number;
   readonly #scratch: BufferPool;
@@ -40,6 +44,8 @@ export class Encoder {
   #onDemand = new WeakMap<Shader, Pipeline>();
   #commands: GPUCommandEncoder | undefined;
   #pass: Pass | undefined;
+  #span: GPUComputePassTimestampWrites | undefined;
+  #idlePipeline: GPUComputePipeline | undefined;
 
   constructor(device: GPUDevice) {
     const { limits } = device;
@@ -54,25 +60,35 @@ export class Encoder {
 
   /** The open command encoder, outside any pass. */
   get commands(): GPUCommandEncoder {
-    this.#pass?.native.end();
-    this.#pass = undefined;
-    this.#commands ??= this.device.createCommandEncoder();
-    return this.#commands;
+    if (this.#span?.beginningOfPassWriteIndex !== undefined) this.stamp(this.#takeSpanWrites());
+    return this.#outsidePass();
   }
 
-  /** The pipeline of a shader that few programs need, compiled at its first use. */
   pipelineOf(shader: Shader): Pipeline {
     const pipeline = this.#onDemand.get(shader) ?? createPipeline(this.device, shader);
     this.#onDemand.set(shader, pipeline);
     return pipeline;
   }
 
-  /** Runs a shader over `grid`, in as many dispatches as that takes. `members` are the words of its own `args`. */
   dispatch(
     pipeline: Pipeline,
     grid: readonly number[],
     bindings: readonly Binding[],
     members: ArrayLike<number>,
+  ): void {
+    const variables = this.bindGroups.get(pipeline.layout, bindings);
+    this.forEachDispatch(pipeline, grid, members, (groups) => {
+      if (!this.#uploads.fits(pipeline.args.byteLength)) this.submit();
+      this.dispatchWith(pipeline, variables, this.#uploads.addArguments(pipeline.args), groups);
+    });
+  }
+
+  /** Visits each dispatch that `grid` takes, with its count of workgroups, and with `pipeline.args` set for it. */
+  forEachDispatch(
+    pipeline: Pipeline,
+    grid: readonly number[],
+    members: ArrayLike<number>,
+    visit: (groups: Xyz) => void,
   ): void {
     const tiling = tilingOf(
       grid,
@@ -80,22 +96,62 @@ export class Encoder {
       pipeline.shortRunning ? this.#minGroups : Number.POSITIVE_INFINITY,
     );
     const [groupsX, groupsY, groupsZ] = tiling.groups;
-    const variables = this.bindGroups.get(pipeline.layout, bindings);
     const most = this.#maxGroups;
     pipeline.args.set(members, LAUNCH_WORDS);
     for (let z = 0; z < groupsZ; z += most) {
       for (let y = 0; y < groupsY; y += most) {
         for (let x = 0; x < groupsX; x += most) {
           writeLaunch(pipeline.args, [x, y, z], tiling);
-          const pass = this.#passFor(pipeline, variables);
-          pass.dispatchWorkgroups(
-            Math.min(groupsX - x, most),
-            Math.min(groupsY - y, most),
-            Math.min(groupsZ - z, most),
-          );
+          visit([Math.min(groupsX - x, most), Math.min(groupsY - y, most), Math.min(groupsZ - z, most)]);
         }
       }
     }
+  }
+
+  /** One dispatch. Only what has changed is set. */
+  dispatchWith(pipeline: Pipeline, variables: GPUBindGroup, args: GPUBindGroup, groups: Xyz): void {
+    const pass: Pass = this.#pass ?? { native: this.#beginPass(this.#takeSpanWrites()) };
+    if (pass.pipeline !== pipeline) pass.native.setPipeline(pipeline.native);
+    if (pass.variables !== variables) pass.native.setBindGroup(0, variables);
+    if (pass.args !== args) pass.native.setBindGroup(1, args);
+    pass.pipeline = pipeline;
+    pass.variables = variables;
+    pass.args = args;
+    this.#pass = pass;
+    pass.native.dispatchWorkgroups(groups[0], groups[1], groups[2]);
+  }
+
+  copyWords(source: Range, { buffer, byteOffset, byteLength }: Range): void {
+    this.commands.copyBufferToBuffer(source.buffer, source.byteOffset, buffer, byteOffset, byteLength);
+  }
+
+  clearWords({ buffer, byteOffset, byteLength }: Range): void {
+    this.commands.clearBuffer(buffer, byteOffset, byteLength);
+  }
+
+  /** A pass that is there for its timestamps. Metal skips one with no work in it, and they are then zero. */
+  stamp(writes: GPUComputePassTimestampWrites | undefined): void {
+    const { device } = this;
+    this.#idlePipeline ??= device.createComputePipeline({
+      layout: "auto",
+      compute: { module: device.createShaderModule({ code: DO_NOTHING }) },
+    });
+    const pass = this.#beginPass(writes);
+    pass.setPipeline(this.#idlePipeline);
+    pass.dispatchWorkgroups(1);
+    pass.end();
+  }
+
+  /** Has the times before and after what is encoded until `endSpan` go to this query and the next. */
+  startSpan(querySet: GPUQuerySet, query: number): void {
+    this.#endPass();
+    this.#span = { querySet, beginningOfPassWriteIndex: query, endOfPassWriteIndex: query + 1 };
+  }
+
+  endSpan(): void {
+    if (this.#pass === undefined) this.stamp(this.#takeSpanWrites());
+    this.#endPass();
+    this.#span = undefined;
   }
 
   /** Puts a few kilobytes on the device for one copy, starting `shift` bytes into a word. */
@@ -104,7 +160,6 @@ export class Encoder {
     return this.#uploads.addBytes(data, shift);
   }
 
-  /** Device memory for one command. The queue runs in order, so the next command may have it as soon as it is back. */
   takeScratch(byteLength: number): Range {
     return { buffer: this.#scratch.take(byteLength), byteOffset: 0, byteLength };
   }
@@ -116,7 +171,7 @@ export class Encoder {
   /** Hands all that has been encoded to the GPUQueue. */
   submit(): void {
     if (this.#commands === undefined) return;
-    const commandBuffer = this.commands.finish();
+    const commandBuffer = this.#outsidePass().finish();
     this.#commands = undefined;
     this.#uploads.send();
     this.device.queue.submit([commandBuffer]);
@@ -125,24 +180,33 @@ export class Encoder {
 
   /** Drops all that is cached: at the end, and after a failure, when any of it may be invalid. */
   reset(): void {
+    this.generation++;
+    this.#span = undefined;
     this.bindGroups.clear();
     this.#onDemand = new WeakMap();
     this.#scratch.trim(0);
     this.#uploads.release();
   }
 
-  /** A pass that is ready to dispatch with the pipeline's present `args`. Only what has changed is set. */
-  #passFor(pipeline: Pipeline, variables: GPUBindGroup): GPUComputePassEncoder {
-    if (!this.#uploads.fits(pipeline.args.byteLength)) this.submit();
-    const args = this.#uploads.addArguments(pipeline.args);
-    const pass: Pass = this.#pass ?? { native: this.commands.beginComputePass() };
-    if (pass.pipeline !== pipeline) pass.native.setPipeline(pipeline.native);
-    if (pass.variables !== variables) pass.native.setBindGroup(0, variables);
-    if (pass.args !== args) pass.native.setBindGroup(1, args);
-    pass.pipeline = pipeline;
-    pass.variables = variables;
-    pass.args = args;
-    this.#pass = pass;
-    return pass.native;
+  /** What the next pass must write. The first of a span has its start, and each has its end. */
+  #takeSpanWrites(): GPUComputePassTimestampWrites | undefined {
+    const span = this.#span;
+    if (span !== undefined) this.#span = { querySet: span.querySet, endOfPassWriteIndex: span.endOfPassWriteIndex };
+    return span;
+  }
+
+  #beginPass(timestampWrites: GPUComputePassTimestampWrites | undefined): GPUComputePassEncoder {
+    return this.#outsidePass().beginComputePass(timestampWrites ? { timestampWrites } : {});
+  }
+
+  #endPass(): void {
+    this.#pass?.native.end();
+    this.#pass = undefined;
+  }
+
+  #outsidePass(): GPUCommandEncoder {
+    this.#endPass();
+    this.#commands ??= this.device.createCommandEncoder();
+    return this.#commands;
   }
 }

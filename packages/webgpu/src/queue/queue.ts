@@ -63,8 +63,13 @@ export class Queue {
     );
     for (const creation of creations ?? []) batch.creations.add(creation);
     for (const resource of unproven ?? []) batch.unproven.add(resource);
-    if (batch.steps.push(step) === MAX_BATCH_STEPS) this.flush();
+    if (batch.steps.push(step) >= MAX_BATCH_STEPS) this.flush();
     return batch.outcome;
+  }
+
+  /** Adds a step that cannot fail and is no command, to whatever batch is open. */
+  append(step: Step): void {
+    (this.#open ?? this.#batchFor("")).steps.push(step);
   }
 
   /** Submits what has gathered. The promise resolves when every command so far is over, failed or not. */

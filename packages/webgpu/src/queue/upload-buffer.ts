@@ -5,7 +5,7 @@ import { createArgumentsLayout } from "../shader/pipeline.ts";
 
 const CAPACITY_BYTES = 1 << 18;
 /** A uniform binding starts on `minUniformBufferOffsetAlignment`, which WebGPU keeps to at most this. */
-const SLOT_BYTES = 256;
+export const SLOT_BYTES = 256;
 
 /** The `args` and small writes of one submission, which reach the device in a single `writeBuffer`. */
 export class UploadBuffer {

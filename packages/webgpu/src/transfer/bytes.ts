@@ -1,7 +1,7 @@
 // Copies and fills at any byte. WebGPU's own commands do what they can, and shaders do the rest.
 
 import { forEachPiece, partOf, type Range, splitAtWords, widen } from "../memory/range.ts";
-import type { Encoder } from "../queue/encoder.ts";
+import type { Commands } from "../queue/commands.ts";
 import { COPY_ROWS, FILL } from "./shaders.ts";
 
 /** Far below any device's largest binding, and the most scratch memory that a transfer takes. */
@@ -19,7 +19,7 @@ export function someRows(rows: Rows, rowBytes: number, first: number, count: num
 }
 
 /** Copies between two GPUBuffers, each range fitting one binding. Where there are several, rows are a word or longer. */
-export function copyRows(encoder: Encoder, source: Rows, destination: Rows, rowBytes: number, count: number): void {
+export function copyRows(encoder: Commands, source: Rows, destination: Rows, rowBytes: number, count: number): void {
   // A point rewrites a whole word, so two rows that share one would race. Even and odd rows then go in separate turns.
   const turns =
     count > 1 && destination.rowPitch < rowBytes + 3 && (destination.byteOffset | destination.rowPitch) & 3 ? 2 : 1;
@@ -35,12 +35,8 @@ export function copyRows(encoder: Encoder, source: Rows, destination: Rows, rowB
   }
 }
 
-function copyWords(encoder: Encoder, source: Range, { buffer, byteOffset, byteLength }: Range): void {
-  encoder.commands.copyBufferToBuffer(source.buffer, source.byteOffset, buffer, byteOffset, byteLength);
-}
-
 /** Copies between ranges of one length that do not overlap. */
-export function copyBytes(encoder: Encoder, source: Range, destination: Range): void {
+export function copyBytes(encoder: Commands, source: Range, destination: Range): void {
   const sourceOf = (piece: Range, start: number) => partOf(source, start, piece.byteLength);
   const byShader = (piece: Range, start: number) => {
     copyRows(encoder, { ...sourceOf(piece, start), rowPitch: 0 }, { ...piece, rowPitch: 0 }, piece.byteLength, 1);
@@ -51,13 +47,13 @@ export function copyBytes(encoder: Encoder, source: Range, destination: Range): 
     forEachPiece(destination, PIECE_BYTES - 4, (piece, start) => {
       const words = widen(sourceOf(piece, start));
       const scratch = encoder.takeScratch(words.byteLength);
-      copyWords(encoder, words, scratch);
+      encoder.copyWords(words, scratch);
       copyBytes(encoder, partOf(scratch, source.byteOffset % 4, piece.byteLength), piece);
       encoder.giveScratch(scratch);
     });
   } else if (source.byteOffset % 4 === destination.byteOffset % 4) {
     splitAtWords(destination, {
-      words: (piece, start) => copyWords(encoder, sourceOf(piece, start), piece),
+      words: (piece, start) => encoder.copyWords(sourceOf(piece, start), piece),
       edge: byShader,
     });
   } else {
@@ -66,7 +62,7 @@ export function copyBytes(encoder: Encoder, source: Range, destination: Range): 
 }
 
 /** Repeats a pattern of 1, 2, 4 or 8 bytes, whose length divides the destination's offset. */
-export function fillBytes(encoder: Encoder, destination: Range, pattern: Uint8Array): void {
+export function fillBytes(encoder: Commands, destination: Range, pattern: Uint8Array): void {
   const byShader = (piece: Range) => {
     const twoWords = Uint8Array.from({ length: 8 }, (_, byte) => pattern[byte % pattern.length] as number);
     const start = piece.byteOffset % encoder.bindingAlignment;
@@ -74,8 +70,7 @@ export function fillBytes(encoder: Encoder, destination: Range, pattern: Uint8Ar
     const grid = [widen(piece).byteLength / 4];
     encoder.dispatch(encoder.pipelineOf(FILL), grid, [widen(piece, encoder.bindingAlignment)], words);
   };
-  const clear = ({ buffer, byteOffset, byteLength }: Range) =>
-    encoder.commands.clearBuffer(buffer, byteOffset, byteLength);
+  const clear = (piece: Range) => encoder.clearWords(piece);
   if (pattern.every((byte) => byte === 0)) splitAtWords(destination, { words: clear, edge: byShader });
   else forEachPiece(destination, PIECE_BYTES, byShader);
 }

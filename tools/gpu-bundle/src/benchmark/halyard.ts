@@ -56,6 +56,17 @@ async function overheads(): Promise<void> {
   await measure("cachedAllocation", () => Tensor.empty([plan.allocationBytes], { device, dtype: "uint8" }).dispose());
 }
 
+async function graphs(): Promise<void> {
+  const next = kernel({ x: input("float32"), y: output("float32") }, ({ x, y }, [i]) => y.set(i, x.at(i).add(1)));
+  const tensors = Array.from({ length: plan.graphLaunches + 1 }, () => Tensor.zeros([1], { device }));
+  using graph = stream.capture(() => {
+    for (const [at, y] of tensors.slice(1).entries()) stream.launch(next, [1], { x: tensors[at] as typeof y, y });
+  });
+  await measure("graphReplay", () => stream.replay(graph));
+  await checkEnds(tensors.at(-1) as Tensor, plan.graphLaunches);
+  for (const tensor of tensors) tensor.dispose();
+}
+
 async function preprocessing(): Promise<void> {
   const { width, height, size } = plan.frame;
   const frame = testCard(width, height);
@@ -70,7 +81,7 @@ async function preprocessing(): Promise<void> {
   checkResult(frame, size, await planes.read());
 }
 
-for (const group of [bandwidth, formulas, overheads, preprocessing]) await group();
+for (const group of [bandwidth, formulas, overheads, graphs, preprocessing]) await group();
 if (device.info.memoryKinds.includes("pinned")) await transfers();
 await device.close();
 console.log(JSON.stringify({ device: device.info.description, seconds }));

@@ -13,6 +13,7 @@ const REPEATS = {
   pageableUpload: 4,
   pageableDownload: 4,
   tinyLaunch: 20_000,
+  graphReplay: 500,
   cachedAllocation: 20_000,
   preprocess: 500,
   sum: 20,
@@ -36,6 +37,8 @@ export interface Plan {
   readonly productSide: number;
   readonly transferBytes: number;
   readonly allocationBytes: number;
+  /** How many tiny launches a graph has, each from one tensor to the next. */
+  readonly graphLaunches: number;
   readonly frame: {
     width: number;
     height: number;
@@ -60,6 +63,7 @@ export function makePlan(small: boolean): Plan {
     productSide: small ? 2 ** 6 : 2 ** 12,
     transferBytes: small ? 2 ** 20 : 2 ** 28,
     allocationBytes: 2 ** 20,
+    graphLaunches: 100,
     frame: { width: 1920, height: 1080, size: small ? 64 : 640, mean: MEAN, deviation: DEVIATION },
     rounds: small ? 1 : 7,
     repeats: Object.fromEntries(repeats),

@@ -12,6 +12,7 @@ const LEAST_SHARE_OF_PYTORCH: Partial<Record<Row, number>> = {
   pageableUpload: 1,
   pageableDownload: 1,
   tinyLaunch: 1,
+  graphReplay: 1,
   cachedAllocation: 1,
   preprocess: 2,
   sum: 1,

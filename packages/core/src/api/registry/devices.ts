@@ -2,7 +2,7 @@
 
 import { checkFlag, checkFunction, checkOptions, checkSize, invalid, show } from "../../base/checks.ts";
 import { HalyardError, hasCode, messageOf, toHalyardError } from "../../base/error.ts";
-import { closestWord, knownOptions } from "../../base/slips.ts";
+import { closestWord, knownOptions, refuseSlip, reportSlip } from "../../base/slips.ts";
 import type { DeviceImpl, DeviceOptions } from "../../contract/platform.ts";
 import type { StreamImpl } from "../../contract/stream.ts";
 import { type DeviceInfo, deviceInfo } from "../../runtime/device/info.ts";
@@ -18,7 +18,7 @@ export interface DeviceList {
 }
 
 const PREFERRED_KINDS: readonly DeviceInfo["kind"][] = ["gpu", "cpu", "software-gpu"];
-const CORE_OPTIONS = ["memoryLimit", "allocator", "trackLeaks", "native"];
+const CORE_OPTIONS = ["memoryLimit", "allocator", "trackLeaks", "checked", "onPrint", "native"];
 const IMPORT_HINT = "a backend's package registers its platform when it is imported";
 
 /** Asks every imported backend for its devices. A platform that fails does not hide the others. */
@@ -38,13 +38,15 @@ export async function listDevices(): Promise<DeviceList> {
  */
 export async function openDevice(name?: string, options?: DeviceOptions): Promise<Device> {
   if (name !== undefined && typeof name !== "string") throw invalid("name", 'a string, such as "cpu"', name);
-  const checked = { ...checkOptions(options) };
-  if (checked.memoryLimit !== undefined) checkSize(checked.memoryLimit, "memoryLimit");
-  if (checked.allocator !== undefined) checkFunction(checked.allocator, "allocator");
-  checkFlag(checked.trackLeaks, "trackLeaks");
-  reportUnknown(checked);
-  if (name !== undefined) return openNamed(name, checked);
-  if (checked.native === undefined) return openBest(checked);
+  const given = { ...checkOptions(options) };
+  if (given.memoryLimit !== undefined) checkSize(given.memoryLimit, "memoryLimit");
+  if (given.allocator !== undefined) checkFunction(given.allocator, "allocator");
+  checkFlag(given.trackLeaks, "trackLeaks");
+  checkFlag(given.checked, "checked");
+  if (given.onPrint !== undefined) checkFunction(given.onPrint, "onPrint");
+  reportUnknown(given);
+  if (name !== undefined) return openNamed(name, given);
+  if (given.native === undefined) return openBest(given);
   throw new HalyardError("INVALID_ARGUMENT", "the option native needs the name of the platform that it belongs to");
 }
 
@@ -53,7 +55,9 @@ function reportUnknown(options: DeviceOptions): void {
   const lists = registrations().map(({ platform }) => platform.optionNames);
   const known = [...new Set([...CORE_OPTIONS, ...lists.flatMap((names) => names ?? [])])];
   const suspects = Object.entries(options).filter(([key]) => !lists.includes(undefined) || closestWord(key, known));
-  knownOptions(Object.fromEntries(suspects), known, "openDevice()");
+  knownOptions(Object.fromEntries(suspects), known, "openDevice()", {
+    onSlip: options.checked ? refuseSlip : reportSlip,
+  });
 }
 
 async function listPlatform(registration: Registration): Promise<DeviceList> {

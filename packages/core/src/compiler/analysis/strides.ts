@@ -49,7 +49,7 @@ export function isAccess(statement: Statement): boolean {
 }
 
 /** Up to this many elements apart, as the pixels of an RGBA row are, accesses still use whole cache lines. */
-const NEAR = 4;
+export const NEAR = 4;
 
 /** From 0 where neighbouring steps use neighbouring or the same memory, to 1 where each goes somewhere else. */
 export function scatterOf(access: Statement, strideOf: Strides): number {

@@ -1,6 +1,5 @@
 // What arrays and images have in common inside a body: sizes, and the checks of an access.
 
-import { reportSlip } from "../../base/slips.ts";
 import type { Node } from "../../ir/nodes.ts";
 import type { ArraySlot, ImageSlot } from "../../ir/program.ts";
 import { misuse, type Scope, Tracer } from "./tracer.ts";
@@ -53,7 +52,7 @@ export class TracedMemory<Slot extends ArraySlot | ImageSlot> {
       throw misuse(`${call}() writes to an input. ${advice}`);
     }
     this.tracer.checkMayStore(`${call}()`);
-    if (surplus.length > 0) reportSlip(`${form} takes its second argument for the value, and ignores the rest`);
+    if (surplus.length > 0) this.tracer.onSlip(`${form} takes its second argument for the value, and ignores the rest`);
     return indices;
   }
 

@@ -144,7 +144,7 @@ export function loop(
   const tracer = Tracer.current("loop()");
   const first = operandOf(tracer, "int32", start, "the start of loop()");
   const last = operandOf(tracer, "int32", end, "the end of loop()");
-  const { step = 1 } = knownOptions(options, ["step"], "loop()");
+  const { step = 1 } = knownOptions(options, ["step"], "loop()", tracer);
   if (typeof step !== "number" || step === 0 || (step | 0) !== step) {
     throw invalid("the step of loop()", "a JavaScript number that is an int32 other than 0", step);
   }

@@ -1,6 +1,7 @@
-import { reportSlip } from "../../base/slips.ts";
+import { WARNER } from "../../base/slips.ts";
 import { bitsOf } from "../../ir/types.ts";
 import { forEachStatement, isValue, memoryOf, readsMemory, writesMemory } from "../../ir/walk.ts";
+import type { LineFormat } from "../diagnostics/print-log.ts";
 import type { ParameterDefinition } from "../launchable.ts";
 import { dtypesOf, fixedSizesOf } from "../parameters.ts";
 import type { TracedKernel } from "../traced.ts";
@@ -29,8 +30,9 @@ export function trace(
   { name, gridRank }: { readonly name: string; readonly gridRank?: number | undefined },
   definitions: readonly ParameterDefinition[],
   body: (inputs: never, index: never) => void,
-): TracedKernel {
-  const tracer = new Tracer(definitions.length);
+  listener = WARNER,
+): TracedKernel & { readonly lineFormats: readonly LineFormat[] } {
+  const tracer = new Tracer(definitions.length, listener);
   const inputs = Object.fromEntries(definitions.map((each, position) => [each.name, handleOf(tracer, each, position)]));
   const index = Array.from({ length: gridRank ?? USUAL_INDICES }, (_, axis) =>
     Value.of(tracer, tracer.gridIndex(axis)),
@@ -49,12 +51,12 @@ export function trace(
       ? definition
       : { ...definition, reads: read.has(position), writes: written.has(position) },
   );
-  if (!parameters.some((parameter) => parameter.kind !== "scalar" && parameter.writes)) {
+  const { block, privateShapes, tables, lineFormats } = tracer;
+  if (lineFormats.length === 0 && !parameters.some((parameter) => parameter.kind !== "scalar" && parameter.writes)) {
     const advice = returned instanceof Value ? "What its body returns is ignored: store it" : "Store its results";
-    reportSlip(
+    tracer.onSlip(
       `the kernel ${JSON.stringify(name)} stores nothing, so its launches do nothing. ${advice} with y.set(i, …)`,
     );
   }
-  const { block, privateShapes, tables } = tracer;
-  return { name, parameters, gridRank, dtypes: [...dtypes], body: block, privateShapes, tables };
+  return { name, parameters, gridRank, dtypes: [...dtypes], body: block, privateShapes, tables, lineFormats };
 }

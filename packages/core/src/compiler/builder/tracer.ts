@@ -3,10 +3,12 @@
 
 import { checkFunction } from "../../base/checks.ts";
 import { HalyardError } from "../../base/error.ts";
+import type { SlipListener } from "../../base/slips.ts";
 import { Emitter } from "../../ir/emitter.ts";
 import type { Statement } from "../../ir/nodes.ts";
 import type { ArraySlot } from "../../ir/program.ts";
 import type { Scalar } from "../../ir/types.ts";
+import type { LineFormat } from "../diagnostics/print-log.ts";
 
 /** The most IR statements in one kernel, with its constants and the arithmetic of its indices. */
 const MAX_OPERATIONS = 50_000;
@@ -44,13 +46,17 @@ export class Tracer extends Emitter {
   /** The shape of each scratch array and table. */
   readonly privateShapes: Map<ArraySlot, readonly number[]> = new Map();
   readonly tables: Map<ArraySlot, readonly Scalar[]> = new Map();
+  /** One for each call of `print`. */
+  readonly lineFormats: LineFormat[] = [];
+  readonly onSlip: SlipListener["onSlip"];
   scratchBytes = 0;
   /** The `index` of the next scratch array or table. Those of parameters are their positions. */
   nextArrayIndex: number;
   #operations = 0;
 
-  constructor(parameterCount: number) {
+  constructor(parameterCount: number, { onSlip }: SlipListener) {
     super();
+    this.onSlip = onSlip;
     this.nextArrayIndex = parameterCount;
   }
 

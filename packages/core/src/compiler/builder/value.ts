@@ -1,4 +1,4 @@
-import { checkChoice } from "../../base/checks.ts";
+import { checkChoice, INSPECT } from "../../base/checks.ts";
 import type { BinaryOperation, UnaryOperation } from "../../ir/emitter.ts";
 import type { Node, Op } from "../../ir/nodes.ts";
 import { OPERATIONS } from "../../ir/operations.ts";
@@ -366,6 +366,11 @@ export class Value<T extends ValueType> {
     const sameWidth = NUMBER_TYPES.filter((other) => bitsOf(other) === bitsOf(this.type));
     const checked = checkChoice(type, sameWidth, `the type of bitcast() from ${this.type}`);
     return Value.of(tracer, tracer.bitcast(checked, this.ir));
+  }
+
+  /** @internal What `console.log` shows. */
+  [INSPECT](): string {
+    return `Value<${this.type}> (it has no number until the kernel runs: use print() to see it then)`;
   }
 
   /** @internal */

@@ -17,12 +17,14 @@ import { shareByteWindows } from "../passes/byte-windows.ts";
 import { eliminateCommonSubexpressions } from "../passes/common-subexpressions.ts";
 import { eliminateDeadCode } from "../passes/dead-code.ts";
 import { hoistInvariants } from "../passes/hoist.ts";
+import { sampleRounds } from "../passes/sampled-rounds.ts";
 import { simplify } from "../passes/simplify.ts";
 import { widenAccesses } from "../passes/wide-accesses.ts";
 import { chooseSchedule } from "../schedules/choose.ts";
 import { useDots } from "../schedules/dots.ts";
 import { scheduleElementwise } from "../schedules/elementwise/choose.ts";
 import { type Draft, Planner, productOf, type Question } from "../schedules/planner.ts";
+import { remarksOn } from "../schedules/remarks.ts";
 import { split } from "../schedules/split.ts";
 import type { AddressedKernel } from "./addressing.ts";
 import { assemble } from "./assemble.ts";
@@ -42,6 +44,8 @@ export type Passes<T> = Generator<void, T>;
 
 class Lowering {
   readonly planner: Planner;
+  /** As `Variant.remarks`. */
+  remarks: Reader<string[]> | undefined;
   readonly #kernel: PreparedKernel;
   readonly #target: KernelTarget;
   readonly #launchGrid: readonly Reader[];
@@ -59,17 +63,24 @@ class Lowering {
 
   *stages(assumptions: Assumptions): Passes<Stage[]> {
     const { planner } = this;
-    const { packedTables, operations } = this.#kernel;
+    const { packedTables, operations, faultLog } = this.#kernel;
     let draft: Draft = { body: [], grid: this.#launchGrid, shortAxisSize: assumptions.shortAxisSize };
     draft = yield* this.#run(draft, "specialize", () => specialize(this.#kernel, assumptions));
     if (packedTables.size > 0)
       draft = yield* this.#run(draft, "tables", (body) => lowerTables(body, packedTables, planner));
-    if (!operations.has("range") || this.#target.forInterpreter) return yield* this.#finish(draft, undefined);
+    if (faultLog !== undefined) {
+      draft = yield* this.#run(yield* this.#optimize(draft), "sampled rounds", (body) => sampleRounds(body, faultLog));
+    }
+    if (!operations.has("range") || this.#target.forInterpreter) {
+      this.remarks = remarksOnPoints(this.#kernel, assumptions, this.#launchGrid);
+      return yield* this.#finish(draft, undefined);
+    }
 
     draft = yield* this.#optimize(draft);
     if (this.#target.dotLength)
       draft = yield* this.#optimize(yield* this.#run(draft, "dots", (body) => useDots(body, planner)));
     const whole = chooseSchedule(draft, planner);
+    if (whole.shared) this.remarks = remarksOn.bind(undefined, draft, whole.shared);
     const parts = this.#target.singleStage ? undefined : split(draft, whole.appetite, planner);
     const stages: Stage[] = [];
     for (const part of parts ?? [draft]) {
@@ -172,6 +183,12 @@ class Lowering {
   }
 }
 
+/** It specialises the kernel again when asked, so that a variant keeps no second copy of a large one. */
+function remarksOnPoints(kernel: PreparedKernel, assumptions: Assumptions, grid: readonly Reader[]): Reader<string[]> {
+  const { shortAxisSize } = assumptions;
+  return (launch) => remarksOn({ body: simplify(specialize(kernel, assumptions)), grid, shortAxisSize }, [], launch);
+}
+
 const ATOMICS: readonly Op[] = ["atomicAdd", "atomicMin", "atomicMax"];
 
 function hasWrites(body: IrBlock): boolean {
@@ -195,5 +212,5 @@ export function* lower(
   const tables = [
     ...new Set(stages.flatMap(({ arrays }) => arrays.filter((each) => typeof each === "object" && "bytes" in each))),
   ];
-  return { variant: { stages, temporaries, tables, schedule: notes }, questions };
+  return { variant: { stages, temporaries, tables, schedule: notes, remarks: lowering.remarks }, questions };
 }

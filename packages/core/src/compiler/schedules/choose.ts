@@ -1,5 +1,6 @@
 // Picks the schedule for a kernel with ranges, from its structure and the kind of launch.
 
+import type { Range } from "../../ir/nodes.ts";
 import type { Reader } from "../launchable.ts";
 import { type Draft, type Planner, productOf } from "./planner.ts";
 import { describeTiling, findTiling } from "./products/recognize.ts";
@@ -15,6 +16,8 @@ import { chooseSpread, scatterCost } from "./spreading.ts";
 export interface Schedule {
   /** What it is, and then what kept a faster one from applying. */
   readonly notes: readonly string[];
+  /** The ranges whose steps it shares out. Undefined where it packs the factors, which makes their layout matter little. */
+  readonly shared: readonly Range[] | undefined;
   readonly appetite: Appetite;
   /** How many of the kernel's operations it does in the time that a plain loop takes for one. */
   readonly efficiency: number;
@@ -48,6 +51,7 @@ function alone(draft: Draft, planner: Planner, reasons: readonly string[]): Sche
     : "A thread for each point, which runs its ranges as loops.";
   return {
     notes: [how, ...reasons],
+    shared: [],
     appetite: vectors ? APPETITES.cpu.points : workgroups ? APPETITES.gpu.points : APPETITES.unknown,
     efficiency: 1,
     write: () => ({ ...draft, body: serialize(draft.body, planner) }),
@@ -78,6 +82,7 @@ export function chooseSchedule(draft: Draft, planner: Planner): Schedule {
       notes: [
         `Tiled product, with ${describeTiling(tiling)}: the factors are ${where}, and the sums stay in registers.`,
       ],
+      shared: undefined,
       appetite: appetites.tiles,
       efficiency: 6,
       write: () => (vectors ? tileForVectors : tileForWorkgroups)(draft, tiling, planner),
@@ -99,6 +104,7 @@ export function chooseSchedule(draft: Draft, planner: Planner): Schedule {
     : `A workgroup for each point: ${team.size} threads share the steps of its ${kinds}.`;
   return {
     notes: [how, ...reasons],
+    shared: ranges,
     appetite: appetites.teams,
     efficiency: 1,
     write: () =>

@@ -1,13 +1,17 @@
 // An open device, as the rest of core sees it: its backend, its queues and its state of life.
 
 import { type ErrorCode, HalyardError, messageOf, toHalyardError } from "../../base/error.ts";
+import { refuseSlip, reportSlip, type SlipListener } from "../../base/slips.ts";
 import type { DeviceImpl, DeviceOptions, Platform } from "../../contract/platform.ts";
 import type { StreamImpl } from "../../contract/stream.ts";
+import { Printer } from "../diagnostics/printer.ts";
 import { KernelCache } from "../launch/kernel-cache.ts";
 import { DeviceMemory } from "../memory/device-memory.ts";
 import type { FailureLog } from "../ordering/failures.ts";
 import { Queue, type QueueOwner } from "../ordering/queue.ts";
+import { recording } from "../ordering/recording.ts";
 import { marker } from "../ordering/work.ts";
+import type { Profiler } from "../profiling/profiler.ts";
 import { Finalizers } from "./finalizers.ts";
 import type { DeviceInfo } from "./info.ts";
 
@@ -32,6 +36,9 @@ export class DeviceContext implements QueueOwner {
   readonly impl: DeviceImpl;
   readonly info: DeviceInfo;
   readonly trackLeaks: boolean;
+  readonly isChecked: boolean;
+  readonly onSlip: SlipListener["onSlip"];
+  readonly printer: Printer;
   readonly memory: DeviceMemory;
   readonly kernels: KernelCache;
   readonly finalizers = new Finalizers();
@@ -41,11 +48,15 @@ export class DeviceContext implements QueueOwner {
   readonly log: FailureLog = { failure: undefined };
   readonly lost: Promise<HalyardError>;
   loss: HalyardError | undefined;
+  /** Set while the work of a profile runs. */
+  profiler: Profiler | undefined;
+  readonly unfinishedProfilers = new Set<Profiler>();
   readonly #platform: Platform;
   /** Every queue that has not drained, with whether it is a user's stream. */
   readonly #queues = new Map<DeviceQueue, boolean>();
   readonly #spareStreams: StreamImpl[] = [];
   readonly #lossListeners = new Set<(loss: HalyardError) => void>();
+  #streamCount = 0;
   #closing: Promise<void> | undefined;
   #onNoQueues: (() => void) | undefined;
 
@@ -55,6 +66,10 @@ export class DeviceContext implements QueueOwner {
     this.impl = impl;
     this.info = info;
     this.trackLeaks = options.trackLeaks === true;
+    this.isChecked = options.checked === true;
+    this.onSlip = this.isChecked ? refuseSlip : reportSlip;
+    const { onPrint = (line: string) => console.log(line) } = options;
+    this.printer = new Printer((line) => this.guard("onPrint", () => onPrint(line)));
     this.#platform = platform;
     this.lost = new Promise((resolve) => this.#lossListeners.add(resolve));
     this.memory = new DeviceMemory(this, options);
@@ -126,7 +141,7 @@ export class DeviceContext implements QueueOwner {
 
   /** The queue of a user's stream. */
   openQueue(stream: StreamImpl): DeviceQueue {
-    const queue = new Queue<DeviceContext>(this, stream);
+    const queue = new Queue<DeviceContext>(this, stream, `stream ${this.#streamCount++}`);
     this.#queues.set(queue, true);
     return queue;
   }
@@ -143,7 +158,12 @@ export class DeviceContext implements QueueOwner {
   /** Lends `use` a queue of its own, for work that must neither wait for a user's stream nor hold one up. */
   withPrivateQueue<T>(log: FailureLog, use: (queue: DeviceQueue) => T): T {
     if (this.loss !== undefined) throw this.loss;
-    const queue = new Queue<DeviceContext>(this, this.#spareStreams.pop() ?? this.newStream(), log);
+    const queue = new Queue<DeviceContext>(
+      this,
+      this.#spareStreams.pop() ?? this.newStream(),
+      "maps and copies between devices",
+      log,
+    );
     this.#queues.set(queue, false);
     try {
       return use(queue);
@@ -173,7 +193,13 @@ export class DeviceContext implements QueueOwner {
     for (const queue of this.#queues.keys()) queue.poll();
   }
 
+  /** Waits for all work so far, and leaves its failures to be reported. */
+  async drain(): Promise<void> {
+    await Promise.allSettled([...this.#queues.keys()].map((queue) => queue.complete(marker())));
+  }
+
   async synchronize(): Promise<void> {
+    recording.current?.refuse("a wait");
     const waits = [...this.#queues].map(([queue, isStream]) =>
       isStream ? queue.synchronize() : queue.complete(marker()),
     );
@@ -199,6 +225,7 @@ export class DeviceContext implements QueueOwner {
   async #shutDown(): Promise<void> {
     const steps = [
       () => this.synchronize(),
+      () => Promise.allSettled([...this.unfinishedProfilers].map((each) => this.unlessLost(each.finish()))),
       () => this.memory.close(),
       () => this.kernels.whenIdle(),
       () => this.finalizers.runAll(),

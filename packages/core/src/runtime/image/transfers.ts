@@ -101,7 +101,7 @@ function copyOnDevice(queue: DeviceQueue, source: Surface, destination: Surface)
     { range: destination.view, mode: destination.gapless ? "overwrite" : "write" },
   ] as const;
   if (image !== undefined || queue.stream.copyRows !== undefined) {
-    queue.issue({ kind: "copyRectangle", label: "image copy", accesses, source, destination, rowBytes, rows });
+    queue.add({ kind: "copyRectangle", label: "image copy", accesses, source, destination, rowBytes, rows });
   } else {
     for (let row = 0; row < rows; row++) copyRow(queue, source, destination, row);
   }
@@ -112,7 +112,7 @@ function copyRow(queue: DeviceQueue, source: Surface, destination: Surface, row:
   const from = bandOf(source, row, 1).view;
   const to = bandOf(destination, row, 1).view;
   const padded = destination.gapless && row + 1 < destination.rows;
-  queue.issue({
+  queue.add({
     kind: "copy",
     label: "image copy",
     accesses: [

@@ -95,7 +95,8 @@ export class KernelCache {
       const problem = `: it uses ${kernel.scalarCount} scalars, but the limit is ${maxScalars}. Pass them in an array`;
       return this.#refusal("LIMIT_EXCEEDED", kernel, problem);
     }
-    const countOf = (kind: string): number => kernel.parameters.filter((parameter) => parameter.kind === kind).length;
+    const own = kernel.parameters.filter((parameter) => parameter.kind === "scalar" || !parameter.isAdded);
+    const countOf = (kind: string): number => own.filter((parameter) => parameter.kind === kind).length;
     const [arrays, images] = [countOf("array"), countOf("image")];
     return this.#tooManyArrays(kernel, this.target.nativeImages ? Math.max(arrays, images) : arrays + images, "");
   }
@@ -109,7 +110,7 @@ export class KernelCache {
       const refusal = this.#tooManyArrays(
         kernel,
         arrays.length,
-        ", with those for its tables and its temporary memory",
+        ", with those for its tables, its temporary memory, its prints and its checks",
       );
       if (refusal !== undefined) throw refusal;
     }

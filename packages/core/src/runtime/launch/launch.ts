@@ -13,6 +13,7 @@ import type { Block, ImageImpl } from "../../contract/memory.ts";
 import type { DeviceQueue } from "../device/context.ts";
 import { withStaging, writeBytes } from "../memory/transfers.ts";
 import { blockOf, nativeImageOf, type View, wholeView } from "../memory/view.ts";
+import { unrecorded } from "../ordering/recording.ts";
 import type { Access, BackendLaunch, LaunchWork } from "../ordering/work.ts";
 import type { Compilation, CompiledKernel } from "./kernel-cache.ts";
 
@@ -38,23 +39,25 @@ export function issueLaunch(queue: DeviceQueue, kernel: Launchable, bound: Bound
   const { kernels } = queue.owner;
   const variant = kernel.variantFor(kernels.target, bound);
   if (variant instanceof Promise) {
-    queue.issue(new KernelLaunch(kernel, bound, setsAll).madeLater(kernels.compiled(kernel, variant)));
+    queue.add(new KernelLaunch(kernel, bound, setsAll).madeLater(kernels.compiled(kernel, variant)));
     return;
   }
   if (variant.stages.length === 0) return;
   const compilation = kernels.compilationOf(kernel, variant);
   if (hasCode(compilation.failure, "LIMIT_EXCEEDED")) throw compilation.failure;
   const launch = new KernelLaunch(kernel, bound, setsAll, compilation);
-  if (variant.temporaries.length + variant.tables.length === 0) queue.issue(launch);
+  if (variant.temporaries.length + variant.tables.length === 0) queue.add(launch);
   else issueWithOwnMemory(queue, launch, variant, compilation.owner);
 }
 
 function issueWithOwnMemory(queue: DeviceQueue, launch: KernelLaunch, variant: Variant, owner: CompiledKernel): void {
-  const memory: OwnMemory = new Map(variant.tables.map((table) => [table, tableOn(queue, owner, table)]));
+  const memory: OwnMemory = new Map(
+    variant.tables.map((table) => [table, unrecorded(() => tableOn(queue, owner, table))]),
+  );
   const issueFrom = (temporary: number): void => {
     const byteLength = variant.temporaries[temporary]?.(launch);
     if (byteLength === undefined) {
-      queue.issue(launch.withMemory(memory));
+      queue.add(launch.withMemory(memory));
       return;
     }
     const use = (view: View): void => {
@@ -126,12 +129,16 @@ class KernelLaunch implements LaunchWork, BoundLaunch {
     return `launch of ${this.#kernel.name}`;
   }
 
+  get kernelName(): string {
+    return this.#kernel.name;
+  }
+
   get accesses(): ArgumentAccess[] {
     const accesses: ArgumentAccess[] = [];
     const { parameters } = this.#kernel;
     for (let position = 0; position < parameters.length; position++) {
       const parameter = parameters[position] as ParameterDefinition;
-      if (parameter.kind === "scalar") continue;
+      if (parameter.kind === "scalar" || parameter.isUnused) continue;
       const mode = parameter.writes ? (parameter.reads ? "update" : "write") : "read";
       accesses.push({ range: (this.args[position] as ArrayArgument).view, mode, position });
     }
@@ -156,6 +163,10 @@ class KernelLaunch implements LaunchWork, BoundLaunch {
     const argument = this.args[position] as ArrayLayout | object;
     // The gaps of a strided tensor belong to other views, and keep their marks.
     return (!("shape" in argument) || isDense(argument)) && (this.#setsAll || this.#kernel.overwrites(position, this));
+  }
+
+  nameOf(access: Access): string | undefined {
+    return this.#kernel.parameters[(access as ArgumentAccess).position ?? -1]?.name;
   }
 
   #launchOf(stage: Stage, kernel: KernelImpl): BackendLaunch {

@@ -73,6 +73,7 @@ export class Allocation {
 
   /** Before the handle goes to foreign code, which nothing orders unless the user has said on which stream it runs. */
   expose(): void {
+    this.context.memory.capture?.setApart(this);
     this.bind(this.inherited?.named ? this.inherited.queue : undefined);
   }
 

@@ -7,6 +7,7 @@ import { cachingAllocator } from "../allocators/caching.ts";
 import { checkAllocator } from "../allocators/checks.ts";
 import { DEFAULT_ALIGNMENT } from "../allocators/size-class.ts";
 import type { DeviceContext } from "../device/context.ts";
+import type { CaptureMemory } from "../graphs/capture-memory.ts";
 import type { Queue } from "../ordering/queue.ts";
 import { Allocation } from "./allocation.ts";
 import { PendingFrees, type StorageRequest } from "./pending-frees.ts";
@@ -29,6 +30,8 @@ const FEW_SUPPLIERS = 16;
 export class DeviceMemory {
   /** Serves "device" memory, unless a buffer names another. */
   readonly allocator: Allocator;
+  /** Set while a stream of the device is captured. */
+  capture: CaptureMemory | undefined;
   readonly #context: DeviceContext;
   readonly #reservations: Reservations;
   readonly #pendingFrees = new PendingFrees();
@@ -88,6 +91,11 @@ export class DeviceMemory {
     return this.#list(allocation);
   }
 
+  /** Keeps storage that has no allocation, until the result is disposed. */
+  hold(storage: Storage): Allocation {
+    return this.#list(new Allocation(this.#context, storage.block.byteLength, storage));
+  }
+
   /** Makes it part of the statistics. */
   count(allocation: Allocation): void {
     allocation.counted = true;
@@ -128,7 +136,7 @@ export class DeviceMemory {
     if (last !== allocation) this.#allocations[allocation.listIndex] = last;
     last.listIndex = allocation.listIndex;
     allocation.listIndex = -1;
-    this.#putAway(allocation.storage);
+    if (!this.capture?.keep(allocation)) this.#putAway(allocation.storage);
   }
 
   /** Whether `byteLength` would be within the memory limit once `freed` had gone. */
@@ -188,6 +196,7 @@ export class DeviceMemory {
 
   #list(allocation: Allocation): Allocation {
     allocation.listIndex = this.#allocations.push(allocation) - 1;
+    this.capture?.add(allocation);
     return allocation;
   }
 
@@ -197,6 +206,8 @@ export class DeviceMemory {
   }
 
   #supply(byteLength: number, request: StorageRequest<Supplier>): Allocation {
+    const spare = this.capture?.take(request);
+    if (spare !== undefined) return this.#list(new Allocation(this.#context, byteLength, spare));
     let storage: Storage;
     try {
       storage = this.#pendingFrees.take(request) ?? request.origin.fetch(request.byteLength, request.alignment);

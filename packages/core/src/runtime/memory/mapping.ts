@@ -1,6 +1,7 @@
 import { checkChoice } from "../../base/checks.ts";
 import type { ByteRange } from "../../base/ranges.ts";
 import type { DeviceQueue } from "../device/context.ts";
+import { recording, unrecorded } from "../ordering/recording.ts";
 import type { AccessMode } from "../ordering/work.ts";
 import { hostBytes } from "./host.ts";
 import { readBytes, writeBytes } from "./transfers.ts";
@@ -37,6 +38,7 @@ export function mapView(view: View, name: string, mode: MapMode, staging: Stagin
   const { allocation } = checkLive(view, name);
   const { context } = allocation;
   checkMapMode(mode);
+  recording.current?.refuse("a map");
   allocation.admit(view);
   allocation.bind();
   const staged = isHostVisible(view) && view.byteLength > 0 ? undefined : hostBytes(staging.byteLength);
@@ -57,7 +59,7 @@ export function mapView(view: View, name: string, mode: MapMode, staging: Stagin
     if (!allocation.removeMapping(range)) return;
     try {
       if (written !== undefined && context.isOpen)
-        context.withPrivateQueue(context.log, (queue) => staging.write(queue, written));
+        unrecorded(() => context.withPrivateQueue(context.log, (queue) => staging.write(queue, written)));
     } finally {
       if (allocation.disposed) allocation.dispose();
     }

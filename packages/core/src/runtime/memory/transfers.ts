@@ -12,15 +12,11 @@ export const STAGING_CHUNK_BYTES = 8 * 2 ** 20;
 
 /** `stable` says that nobody will change `data` again. */
 export function writeBytes(queue: DeviceQueue, destination: View, data: Uint8Array, stable = false): void {
-  if (destination.byteLength === 0) return;
-  queue.issue({
-    kind: "write",
-    label: "write",
-    accesses: [{ range: destination, mode: "overwrite" }],
-    destination,
-    data,
-    stable,
-  });
+  if (destination.byteLength > 0) queue.issue(writing("write", destination, data, stable));
+}
+
+function writing(label: string, destination: View, data: Uint8Array, stable: boolean): Work {
+  return { kind: "write", label, accesses: [{ range: destination, mode: "overwrite" }], destination, data, stable };
 }
 
 export function readBytes(queue: DeviceQueue, source: View, into: Uint8Array): Promise<void> {
@@ -35,7 +31,7 @@ export function fillBytes(queue: DeviceQueue, destination: View, given: Uint8Arr
   const pattern = shortestPeriod(given);
   const tail = blockOf(destination).byteOffset % pattern.length;
   if (tail === 0) {
-    queue.issue({
+    queue.add({
       kind: "fill",
       label: "fill",
       accesses: [{ range: destination, mode: "overwrite" }],
@@ -47,9 +43,9 @@ export function fillBytes(queue: DeviceQueue, destination: View, given: Uint8Arr
   allocation.admit(destination);
   const head = pattern.length - tail;
   const rotated = pattern.map((_, index) => pattern[(index + head) % pattern.length] as number);
-  writeBytes(queue, subView(destination, 0, head), pattern.subarray(0, head), true);
+  queue.add(writing("fill", subView(destination, 0, head), pattern.subarray(0, head), true));
   fillBytes(queue, subView(destination, head, byteLength - pattern.length), rotated);
-  writeBytes(queue, subView(destination, byteLength - tail, tail), pattern.subarray(head), true);
+  queue.add(writing("fill", subView(destination, byteLength - tail, tail), pattern.subarray(head), true));
 }
 
 function shortestPeriod(pattern: Uint8Array): Uint8Array {
@@ -71,8 +67,8 @@ export function copyBytes(queue: DeviceQueue, source: View, destination: View): 
     { range: source, mode: "read" },
     { range: destination, mode: "overwrite" },
   ] as const;
-  if (direct && !overlapping) queue.issue({ kind: "copy", label: "copy", accesses, source, destination });
-  else queue.issue({ kind: "host", label: "copy", accesses, run: () => copyThroughHost(source, destination) });
+  if (direct && !overlapping) queue.add({ kind: "copy", label: "copy", accesses, source, destination });
+  else queue.add({ kind: "host", label: "copy", accesses, run: () => copyThroughHost(source, destination) });
 }
 
 /** Lends `use` a buffer on the queue's device, which is freed after the commands that it issues. */

@@ -7,6 +7,12 @@ import { marker, type Work } from "./work.ts";
 /** Called once, when a command is over: with its own failure, or the mark on what it read. */
 export type SettleListener = (failure: HalyardError | undefined) => void;
 
+/** Times commands. */
+export interface Timing {
+  /** Call it just before the work starts, and the result just after. */
+  start(queue: Queue, work: Work): () => void;
+}
+
 const NO_WORK = marker();
 
 /**
@@ -30,6 +36,8 @@ export class Command {
   /** Something waits for this very command, so its end must be noticed promptly. */
   wanted = false;
   retired = false;
+  /** Set where it was issued during a profile. */
+  timing: Timing | undefined;
   #onSettled: SettleListener | undefined;
 
   constructor(queue: Queue, log: FailureLog, work: Work, onSettled: SettleListener | undefined) {
@@ -65,7 +73,7 @@ export class Command {
     this.settle(failure);
     // Events and hazards may keep a retired command for long, so it must keep nothing itself.
     this.work = NO_WORK;
-    this.next = this.dependencies = this.checkpoint = this.promised = undefined;
+    this.next = this.dependencies = this.checkpoint = this.promised = this.timing = undefined;
     for (const { range } of accesses) range.allocation.storage.endUse();
   }
 }

@@ -24,6 +24,11 @@ export function spreadFailure(
   own: HalyardError | undefined,
   log: FailureLog,
 ): HalyardError | undefined {
+  if (work.kind === "replay") {
+    if (own === undefined && accesses.every(({ range }) => range.allocation.marks === undefined)) return undefined;
+    for (const part of work.parts) spreadFailure(part, part.accesses, own, log);
+    return own;
+  }
   let failure = own;
   log.failure ??= own;
   for (const { range, mode } of accesses) {

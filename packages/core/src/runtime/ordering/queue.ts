@@ -3,18 +3,21 @@
 
 import { HalyardError, messageOf } from "../../base/error.ts";
 import type { Outcome, StreamImpl } from "../../contract/stream.ts";
-import { Command, type SettleListener } from "./command.ts";
+import { Command, type SettleListener, type Timing } from "./command.ts";
 import { runExternal } from "./external.ts";
 import { type FailureLog, failureOf } from "./failures.ts";
 import { type Checkpoint, Progress, type ProgressListener } from "./progress.ts";
+import { recording } from "./recording.ts";
 import { submit } from "./submit.ts";
 import { settleFairly } from "./turns.ts";
-import { marker, type Work } from "./work.ts";
+import { marker, type Step, type Work } from "./work.ts";
 
 /** What a queue needs of its device. */
 export interface QueueOwner {
   readonly name: string;
   readonly loss: HalyardError | undefined;
+  /** Times what is issued now. */
+  readonly profiler: Timing | undefined;
   /** Whether its streams can wait for the events of `other`, and copy its memory. */
   reaches(other: QueueOwner): boolean;
   /** Hears of every failed command. */
@@ -28,6 +31,8 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
 
   readonly owner: Owner;
   readonly stream: StreamImpl;
+  /** For profiles. */
+  readonly name: string;
   /** Where the commands issued from now on report. */
   log: FailureLog;
   readonly #progress: Progress;
@@ -42,19 +47,29 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
   #isAwake = false;
   #onDrained: (() => void) | undefined;
 
-  constructor(owner: Owner, stream: StreamImpl, log: FailureLog = { failure: undefined }) {
+  constructor(owner: Owner, stream: StreamImpl, name: string, log: FailureLog = { failure: undefined }) {
     this.owner = owner;
     this.stream = stream;
+    this.name = name;
     this.log = log;
     this.#progress = new Progress(stream, this);
   }
 
+  /** As `issue`, for work that a capture may take instead. */
+  add(step: Step): void {
+    if (recording.current !== undefined) recording.current.take(this, step);
+    else if (step.kind === "recipe") step.issueOn(this);
+    else this.issue(step);
+  }
+
   /** Either throws and changes nothing, or takes the work. */
   issue(work: Work, onSettled?: SettleListener): Command {
+    recording.current?.refuse(work.label);
     const { accesses } = work;
     for (const { range } of accesses) range.allocation.admit(range);
     for (const { range } of accesses) range.allocation.bind(this);
     const command = new Command(this, this.log, work, onSettled);
+    command.timing = this.owner.profiler;
     if (work.kind === "marker") command.waitFor(work.after);
     for (const { range, mode } of accesses) {
       if (mode === "read") range.allocation.storage.read(command);
@@ -85,6 +100,7 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
 
   /** Waits for all work so far, and takes the first failure since the last call. */
   async synchronize(): Promise<void> {
+    recording.current?.refuse("a wait");
     const { log } = this;
     this.log = { failure: undefined };
     await this.complete(marker());
@@ -182,7 +198,7 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
     }
     if (onHost) {
       const run = work.kind === "host" ? work.run : () => work.submit(this.stream.native);
-      if (command === this.#first) this.#holdUntil(command, Promise.resolve().then(run));
+      if (command === this.#first) this.#runOnHost(command, run);
       else this.#progress.watch(this.#progress.submitted, this.#progress.latest);
       return false;
     }
@@ -191,12 +207,16 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
       this.#pauseFor(pending);
       return false;
     }
+    const isInstant = work.kind === "marker" || work.kind === "record" || work.kind === "wait";
+    const stop = isInstant ? undefined : this.#startTiming(command);
     try {
-      return this.#submit(command);
+      return this.owner.loss !== undefined || this.#submit(command);
     } catch (thrown) {
       if (work.kind === "record") this.onTrackingFailed(thrown);
       else this.#fail(command, thrown);
       return true;
+    } finally {
+      stop?.();
     }
   }
 
@@ -228,6 +248,27 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
     };
     this.#holdUntil(command, finished.finally(resubmit));
     return false;
+  }
+
+  /** Gives the function that ends the command's span, where it is in a profile. A timer fails as an event does. */
+  #startTiming({ timing, work }: Command): (() => void) | undefined {
+    if (timing === undefined) return undefined;
+    const guarded = <T>(call: () => T): T | undefined => {
+      try {
+        return this.owner.loss === undefined ? call() : undefined;
+      } catch (reason) {
+        this.onTrackingFailed(reason);
+        return undefined;
+      }
+    };
+    const stop = guarded(() => timing.start(this, work));
+    return () => guarded(() => stop?.());
+  }
+
+  #runOnHost(command: Command, run: () => unknown): void {
+    const stop = this.#startTiming(command);
+    const running = Promise.resolve().then(run);
+    this.#holdUntil(command, stop ? running.finally(stop) : running);
   }
 
   #track(command: Command, outcome: Outcome): void {
@@ -317,9 +358,19 @@ export class Queue<Owner extends QueueOwner = QueueOwner> implements ProgressLis
         return;
       }
       if (command.promised?.state === "rejected") this.#fail(command, command.promised.reason);
+      else if (command.work.kind === "read" && command.failure === undefined)
+        this.#inspect(command, command.work.inspect);
       this.#first = command.next;
       if (command === this.#last) this.#last = undefined;
       command.retire();
+    }
+  }
+
+  #inspect(command: Command, inspect: (() => void) | undefined): void {
+    try {
+      inspect?.();
+    } catch (thrown) {
+      this.#fail(command, thrown);
     }
   }
 

@@ -83,6 +83,8 @@ export function submit(work: DeviceWork, stream: StreamImpl): Outcome {
       const width = rowBytes / PIXEL_LAYOUTS[nativeImageOf(image.view).description.format].bytes;
       return stream.copyImage?.(sideOf(source), sideOf(destination), { width, height: rows });
     }
+    case "replay":
+      return work.graph.replay(stream);
     case "wait":
       return stream.waitFor?.(work.event);
     default:

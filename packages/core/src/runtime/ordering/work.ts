@@ -1,10 +1,12 @@
 // What the rest of core asks a queue to do. Work is data, so it can be named in an error, timed, and issued again.
 
+import type { GraphImpl } from "../../contract/graph.ts";
 import type { KernelImpl } from "../../contract/kernel.ts";
 import type { EventImpl, Launch } from "../../contract/stream.ts";
 import type { View } from "../memory/view.ts";
 import type { Command } from "./command.ts";
 import type { Checkpoint } from "./progress.ts";
+import type { Queue } from "./queue.ts";
 
 /** "write" sets some of the bytes, "overwrite" all of them, and "update" also reads. */
 export type AccessMode = "read" | "write" | "overwrite" | "update";
@@ -45,6 +47,8 @@ interface Write extends Described<"write"> {
 interface Read extends Described<"read"> {
   readonly source: View;
   readonly into: Uint8Array;
+  /** Looks at the bytes as the command retires. What it throws is the command's failure. */
+  readonly inspect?: () => void;
 }
 
 interface Copy extends Described<"copy"> {
@@ -67,16 +71,26 @@ interface CopyRectangle extends Described<"copyRectangle"> {
 
 /** One launch of a kernel, which may be several programs. */
 export interface LaunchWork extends Described<"launch"> {
+  readonly kernelName: string;
+  readonly grid: readonly number[];
   /** Its programs are still being made for as long as this gives a promise, which never rejects. */
   pending(): Promise<void> | undefined;
   /** What to hand the backend, in order. Throws if a program could not be made. */
   launches(): readonly BackendLaunch[];
   /** Whether a "write" turns out to set every byte. Asked only of memory that bears a failure's mark. */
   overwrites(access: Access): boolean;
+  /** The parameter behind one of its accesses. */
+  nameOf(access: Access): string | undefined;
 }
 
 export interface BackendLaunch extends Launch {
   readonly kernel: KernelImpl;
+}
+
+/** Some commands of a graph, as the backend has made them ready. Its accesses only order it; theirs spread failures. */
+export interface Replay extends Described<"replay"> {
+  readonly graph: GraphImpl;
+  readonly parts: readonly Work[];
 }
 
 /** A user's function that puts work on the native stream. Later commands wait for its promise. */
@@ -103,7 +117,26 @@ interface WaitForEvent extends Described<"wait"> {
 }
 
 export type Work =
-  Marker | Write | Read | Copy | Fill | CopyRectangle | LaunchWork | External | HostTask | RecordEvent | WaitForEvent;
+  | Marker
+  | Write
+  | Read
+  | Copy
+  | Fill
+  | CopyRectangle
+  | LaunchWork
+  | Replay
+  | External
+  | HostTask
+  | RecordEvent
+  | WaitForEvent;
+
+/** Stands for work that has state of its own, and so must be made anew for each replay. */
+interface Recipe extends Described<"recipe"> {
+  issueOn(queue: Queue): void;
+}
+
+/** What a graph holds. */
+export type Step = Work | Recipe;
 
 export const NO_ACCESSES: readonly Access[] = [];
 

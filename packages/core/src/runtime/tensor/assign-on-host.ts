@@ -12,7 +12,7 @@ export const MAX_HOST_SPAN_BYTES = 4 * 2 ** 20;
 
 export function assignOnHost(queue: DeviceQueue, source: TensorView, destination: TensorView): void {
   const dense = isDense(destination);
-  queue.issue({
+  queue.add({
     kind: "host",
     label: "copy",
     accesses: [

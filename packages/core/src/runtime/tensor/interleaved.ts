@@ -5,21 +5,22 @@ import { repeatsElements } from "../../base/layout.ts";
 import type { ArrayDefinition, BoundArgument, Launchable } from "../../compiler/launchable.ts";
 import type { DeviceQueue } from "../device/context.ts";
 import type { Sharing } from "../launch/aliases.ts";
-import { type ArrayArgument, issueLaunch } from "../launch/launch.ts";
+import type { ArrayArgument } from "../launch/launch.ts";
 import { copyBytes, withStaging } from "../memory/transfers.ts";
 import { assign } from "./assign.ts";
 import { packedByteLength, tensorView } from "./tensor-view.ts";
 
+/** `issue` launches the kernel on arguments that lie apart. */
 export function launchThroughCopies(
   queue: DeviceQueue,
   kernel: Launchable,
-  grid: readonly number[],
   args: readonly BoundArgument[],
   { aliases, interleaved }: Sharing,
+  issue: (args: readonly BoundArgument[]) => void,
 ): void {
   const [next, ...rest] = new Set([...interleaved].map((position) => aliases[position] as number));
   if (next === undefined) {
-    issueLaunch(queue, kernel, { grid, args, aliases });
+    issue(args);
     return;
   }
   const { dtype } = kernel.parameters[next] as ArrayDefinition;
@@ -40,7 +41,7 @@ export function launchThroughCopies(
       const alias = argument as ArrayArgument;
       return alias.shape.length === shape.length ? copy : tensorView(staging, dtype, alias.shape);
     });
-    launchThroughCopies(queue, kernel, grid, replaced, { aliases, interleaved: new Set(rest) });
+    launchThroughCopies(queue, kernel, replaced, { aliases, interleaved: new Set(rest) }, issue);
     if (isWritten) assign(queue, copy, original);
   });
 }

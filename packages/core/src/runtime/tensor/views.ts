@@ -30,7 +30,12 @@ export function viewOfBuffer(
   buffer: View,
   layout: { dtype: DType; shape: readonly number[]; strides?: readonly number[] },
 ): TensorView {
-  const given = knownOptions(checkOptions(layout, "layout"), ["dtype", "shape", "strides"], "Tensor.fromBuffer()");
+  const given = knownOptions(
+    checkOptions(layout, "layout"),
+    ["dtype", "shape", "strides"],
+    "Tensor.fromBuffer()",
+    buffer.allocation.context,
+  );
   const dtype = checkDType(given.dtype as DType);
   const shape = checkShape(given.shape);
   const strides =

@@ -1,4 +1,4 @@
-// Stream capture, as far as it restricts other code: see `Call::conflictsWithCapture`. The double builds no graphs.
+// Stream capture, as far as it restricts other code: see `Call::conflictsWithCapture`. A capture builds no graph.
 
 #pragma once
 

@@ -46,6 +46,7 @@ int doubleCallCount(const char* symbol) {
 int doubleLiveObjects() {
   const std::lock_guard lock(state.mutex);
   return state.allocations.size() + state.streams.size() + state.events.size() + state.modules.size() +
+         state.graphs.size() + state.executables.size() +
          state.primaries[0].references + state.primaries[1].references;
 }
 

@@ -94,22 +94,26 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, s
   *size = entry.parameters[index].size;
 })
 
-CUresult cuLaunchKernel(CUfunction function, unsigned blocksX, unsigned blocksY, unsigned blocksZ, unsigned threadsX,
-                        unsigned threadsY, unsigned threadsZ, unsigned sharedBytes, CUstream stream, void** pointers,
-                        void** extra) SERVE({
-  const CUcontext context = call.context();
-  require(live(state.functions, function)->context == context, CUDA_ERROR_INVALID_HANDLE);
-  require(blocksX - 1 < 0x7FFFFFFF && blocksY - 1 < 65535 && blocksZ - 1 < 65535);
-  require(threadsX - 1 < 1024 && threadsY - 1 < 1024 && threadsZ - 1 < 64 && threadsX * threadsY * threadsZ <= 1024);
-  require(sharedBytes <= unsigned(function->maxDynamicSharedBytes));
+inline std::string parametersIn(void** pointers, void** extra) {
   if (pointers || !extra || extra[0] != CU_LAUNCH_PARAM_BUFFER_POINTER || extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE ||
       extra[4] != CU_LAUNCH_PARAM_END) {
     misuse("the double takes parameters only as one buffer");
   }
+  return {static_cast<char*>(extra[1]), *static_cast<size_t*>(extra[3])};
+}
+
+using Dimensions = decltype(Share::blocks);
+
+inline Command launching(const Call& call, CUfunction function, Dimensions blocks, Dimensions threads,
+                         unsigned sharedBytes, const std::string& parameters) {
+  const CUcontext context = call.context();
+  require(live(state.functions, function)->context == context, CUDA_ERROR_INVALID_HANDLE);
+  require(blocks.x - 1 < 0x7FFFFFFF && blocks.y - 1 < 65535 && blocks.z - 1 < 65535);
+  require(threads.x - 1 < 1024 && threads.y - 1 < 1024 && threads.z - 1 < 64 && threads.x * threads.y * threads.z <= 1024);
+  require(sharedBytes <= unsigned(function->maxDynamicSharedBytes));
   const Entry* entry = function->entry;
   const auto offsets = offsetsOf(*entry);
-  require(*static_cast<size_t*>(extra[3]) == offsets.back() && offsets.back() <= 4096, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
-  const std::string parameters(static_cast<char*>(extra[1]), offsets.back());
+  require(parameters.size() == offsets.back() && offsets.back() <= 4096, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
 
   Command command{nullptr, {function->library.lock()}};
   command.isKernel = true;
@@ -126,10 +130,18 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocksX, unsigned blocksY,
   }
   command.run = [=] {
     Share share = {};
-    share.blocks = {blocksX, blocksY, blocksZ};
-    share.threads = {threadsX, threadsY, threadsZ};
+    share.blocks = blocks;
+    share.threads = threads;
     share.parameters = parameters.data();
     return fault != CUDA_SUCCESS ? fault : runKernel(*entry, share, sharedBytes);
   };
-  enqueue(call, stream, std::move(command));
+  return command;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned blocksX, unsigned blocksY, unsigned blocksZ, unsigned threadsX,
+                        unsigned threadsY, unsigned threadsZ, unsigned sharedBytes, CUstream stream, void** pointers,
+                        void** extra) SERVE({
+  enqueue(call, stream,
+          launching(call, function, {blocksX, blocksY, blocksZ}, {threadsX, threadsY, threadsZ}, sharedBytes,
+                    parametersIn(pointers, extra)));
 })

@@ -55,9 +55,7 @@ inline void release(Call& call, CUdeviceptr address, bool pinned) {
   state.allocations.erase(address);
 }
 
-inline void copyRows(Call& call, CUstream stream, CUdeviceptr to, size_t toPitch, CUdeviceptr from,
-                     size_t fromPitch, size_t rowBytes, size_t rows) {
-  call.context();
+inline Command copying(CUdeviceptr to, size_t toPitch, CUdeviceptr from, size_t fromPitch, size_t rowBytes, size_t rows) {
   const size_t toSpan = (rows - 1) * toPitch + rowBytes, fromSpan = (rows - 1) * fromPitch + rowBytes;
   const auto destination = range(to, toSpan), source = range(from, fromSpan);
   if (to < from + fromSpan && from < to + toSpan) misuse("a copy overlaps itself");
@@ -65,16 +63,23 @@ inline void copyRows(Call& call, CUstream stream, CUdeviceptr to, size_t toPitch
     for (size_t row = 0; row < rows; row++) memcpy(bytesAt(to + row * toPitch), bytesAt(from + row * fromPitch), rowBytes);
     return CUDA_SUCCESS;
   };
-  if (source->kind != Allocation::Pinned || destination->kind != Allocation::Pinned) {
-    return void(enqueue(call, stream, {run, {source, destination}}));
+  return {run, {source, destination}};
+}
+
+inline void copyRows(Call& call, CUstream stream, CUdeviceptr to, size_t toPitch, CUdeviceptr from,
+                     size_t fromPitch, size_t rowBytes, size_t rows) {
+  call.context();
+  Command command = copying(to, toPitch, from, fromPitch, rowBytes, rows);
+  if (range(from, 1)->kind != Allocation::Pinned || range(to, 1)->kind != Allocation::Pinned) {
+    return void(enqueue(call, stream, std::move(command)));
   }
   // A copy from host to host is synchronous, whatever its function is called.
   call.blocks();
-  call.await(enqueue(call, stream, {run, {source, destination}}));
+  call.await(enqueue(call, stream, std::move(command)));
 }
 
 template <typename Element>
-void set(const Call& call, CUstream stream, CUdeviceptr to, size_t pitch, Element value, size_t width, size_t rows) {
+Command filling(const Call& call, CUdeviceptr to, size_t pitch, Element value, size_t width, size_t rows) {
   const CUcontext context = call.context();
   require(to % sizeof value == 0 && pitch % sizeof value == 0 && (rows == 1 || width * sizeof value <= pitch));
   const auto destination = range(to, rows == 0 ? 0 : (rows - 1) * pitch + width * sizeof value);
@@ -83,7 +88,7 @@ void set(const Call& call, CUstream stream, CUdeviceptr to, size_t pitch, Elemen
     for (size_t row = 0; row < rows; row++) std::fill_n(reinterpret_cast<Element*>(to + row * pitch), width, value);
     return CUDA_SUCCESS;
   };
-  enqueue(call, stream, {run, {destination}});
+  return {run, {destination}};
 }
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t size) SERVE({ *address = allocate(call, Allocation::Device, size); })
@@ -147,17 +152,17 @@ CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* copy, CUstream stream) SERVE({
 })
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream stream) SERVE({
-  set(call, stream, to, 0, value, count, 1);
+  enqueue(call, stream, filling(call, to, 0, value, count, 1));
 })
 
 CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, size_t count, CUstream stream) SERVE({
-  set(call, stream, to, 0, value, count, 1);
+  enqueue(call, stream, filling(call, to, 0, value, count, 1));
 })
 
 CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream) SERVE({
-  set(call, stream, to, 0, value, count, 1);
+  enqueue(call, stream, filling(call, to, 0, value, count, 1));
 })
 
 CUresult cuMemsetD2D32Async(CUdeviceptr to, size_t pitch, unsigned value, size_t width, size_t rows, CUstream stream) SERVE({
-  set(call, stream, to, pitch, value, width, rows);
+  enqueue(call, stream, filling(call, to, pitch, value, width, rows));
 })

@@ -119,6 +119,8 @@ struct State {
   std::set<CUevent> events;
   std::set<CUmodule> modules;
   std::set<CUfunction> functions;
+  std::set<CUgraph> graphs;
+  std::set<CUgraphExec> executables;
   std::set<std::shared_ptr<Queue>> queues;
   std::map<CUcontext, std::shared_ptr<Queue>> defaultQueues;
   std::map<CUdeviceptr, std::shared_ptr<Allocation>> allocations;

@@ -56,7 +56,7 @@ inline std::shared_ptr<Queue> queueOf(const Call& call, CUstream stream) {
 inline Point enqueue(const Call& call, CUstream stream, Command command) {
   const auto queue = queueOf(call, stream);
   require(queue->context == call.context(), CUDA_ERROR_INVALID_HANDLE);
-  if (state.captures.count(stream)) misuse("the double builds no graphs, so a stream takes no work during its capture");
+  if (state.captures.count(stream)) misuse("the double's captures build no graphs, so the stream takes no work");
   if (state.fastDma && queue->commands.empty() && command.run && !command.isKernel) {
     command.run();
     return {queue, queue->finished = ++queue->submitted};

@@ -1,0 +1,55 @@
+// The commands of a random program that a graph can hold, each with its effect on the model.
+
+import type { Stream } from "@halyard/core";
+import { fillWithPattern, multiplyAdd } from "../harness/probes.ts";
+import { assign, multiplyAddModel, type Range } from "./modelled-buffer.ts";
+
+export interface Operation {
+  readonly text: string;
+  readonly ranges: readonly Range[];
+  issue(stream: Stream): void;
+  /** Changes the model as running it would. */
+  apply(): void;
+}
+
+export function filling(range: Range, pattern: Uint8Array): Operation {
+  const data = new Uint8Array(range.bytes.length);
+  fillWithPattern(data, pattern);
+  return {
+    text: `fill ${range.name} with ${pattern}`,
+    ranges: [range],
+    issue: (stream) => stream.fill(range.view, pattern),
+    apply: () => assign(range, data),
+  };
+}
+
+export function copying(source: Range, destination: Range): Operation {
+  return {
+    text: `copy ${source.name} to ${destination.name}`,
+    ranges: [source, destination],
+    issue: (stream) => stream.copy(source.view, destination.view),
+    apply: () => assign(destination, source.bytes, source),
+  };
+}
+
+export function copyingThroughTemporary(source: Range, destination: Range): Operation {
+  const direct = copying(source, destination);
+  return {
+    ...direct,
+    text: `${direct.text} through a new buffer`,
+    issue(stream) {
+      using temporary = stream.device.allocate(source.bytes.length);
+      stream.copy(source.view, temporary);
+      stream.copy(temporary, destination.view);
+    },
+  };
+}
+
+export function launching(a: number, x: Range, y: Range): Operation {
+  return {
+    text: `launch ${y.name} = itself * ${a} + ${x.name}`,
+    ranges: [x, y],
+    issue: (stream) => stream.launch(multiplyAdd, [x.bytes.length / 4], { a, x: x.view, y: y.view }),
+    apply: () => assign(y, multiplyAddModel(a, x.bytes, y.bytes), x, y),
+  };
+}
