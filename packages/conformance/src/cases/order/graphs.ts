@@ -150,6 +150,24 @@ export const graphCases = topic("graphs", {
     await expectBytes(kept, 3);
   },
 
+  async "a temporary that is never used frees its block once, though another stream still had that"(t) {
+    const device = await t.open();
+    const [{ stream }, held] = [device, device.createStream()];
+    const release = t.hold(held);
+    {
+      using pending = device.allocate(64);
+      held.fill(pending, 1);
+    }
+    const graph = stream.capture(() => device.allocate(64).dispose());
+    stream.replay(graph);
+    release();
+    await device.synchronize();
+    const buffers = [1, 2].map((byte) => t.buffer(repeated(byte, 64), device));
+    graph.dispose();
+    buffers.push(t.buffer(repeated(3, 64), device));
+    for (const [position, buffer] of buffers.entries()) await expectBytes(buffer, position + 1);
+  },
+
   "a tensor's casts and strided copies can be captured": {
     needs: ["kernels"],
     async run(t) {

@@ -33,6 +33,8 @@ export class CaptureMemory {
   /** Takes the storage of an allocation that has ended, if it began inside the capture. */
   keep(allocation: Allocation): boolean {
     if (!this.#made.delete(allocation)) return false;
+    // Its storage is now the graph's, so a first use, in a replay, must not swap that for other storage.
+    allocation.inherited = undefined;
     this.temporaries.add(allocation);
     this.spare.push(allocation.storage);
     this.#everSpare.add(allocation.storage);
