@@ -50,7 +50,8 @@ function tableOf(rows: readonly Row[]): string {
 
 function eventsOf(spans: readonly Span[], device: string): object[] {
   const tracks = new Map([...new Set(spans.map(({ track }) => track))].map((name, position) => [name, position + 1]));
-  const originMs = spans.reduce((least, { startMs }) => Math.min(least, startMs), Infinity);
+  // A microsecond early, as Chromium leaves out what starts at 0.
+  const originMs = spans.reduce((least, { startMs }) => Math.min(least, startMs), Infinity) - 0.001;
   // In whole nanoseconds, as a viewer drops a span that rounding has made overlap the next.
   const nanosecondsAt = (milliseconds: number) => Math.round(1e6 * (milliseconds - originMs));
   return [
