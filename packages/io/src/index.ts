@@ -1,3 +1,4 @@
+export { type GgufFile, loadGguf } from "./gguf/load.ts";
 export type { TensorDescription, TensorListing } from "./listing.ts";
 export type { LoadOptions, TensorFile } from "./load/loader.ts";
 export type { NameOptions } from "./load/names.ts";

@@ -4,6 +4,10 @@ const LIMITS = {
   "bytes of .npy header": 2 ** 20,
   /** The format's own limit. An index has the same. */
   "bytes of JSON header": 100_000_000,
+  "bytes of GGUF header": 100_000_000,
+  /** A vocabulary of 250,000 tokens has about a million. */
+  "GGUF values": 4_000_000,
+  "GGUF keys": 250_000,
   "levels of nesting": 32,
   tensors: 250_000,
   /**
@@ -16,6 +20,8 @@ const LIMITS = {
   /** A Tensor's. */
   dimensions: 8,
 } as const;
+
+export const limitOf = (things: keyof typeof LIMITS): number => LIMITS[things];
 
 /** Refuses a count that is past the limit for such things. */
 export function checkLimit(where: string, count: number, things: keyof typeof LIMITS): void {

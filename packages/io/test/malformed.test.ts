@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { HalyardError } from "@halyard/core";
-import { listSafetensors, loadNpy, loadNpz, loadSafetensors } from "@halyard/io";
+import { listSafetensors, loadGguf, loadNpy, loadNpz, loadSafetensors } from "@halyard/io";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { bytesOf, contentsOf, device, EVERYTHING, npyWith, refusal, safetensorsWith } from "./support.ts";
@@ -10,6 +10,7 @@ const LOADERS = {
   "stored.npz": loadNpz,
   "compressed.npz": loadNpz,
   "all.safetensors": loadSafetensors,
+  "all.gguf": loadGguf,
 };
 const utf8 = (text) => new TextEncoder().encode(text);
 

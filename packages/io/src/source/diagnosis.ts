@@ -14,7 +14,7 @@ const KINDS: readonly { hex?: RegExp; text?: RegExp; what: string }[] = [
   { hex: /^.{8}0{8}(20|09|0a|0d)*7b/, what: "it is a safetensors file, which loadSafetensors reads" },
   { hex: /^1f8b08/, what: "it is compressed with gzip; decompress it first" },
   { hex: /^800[2-5]/, what: "it is a Python pickle; save it again with NumPy or safetensors" },
-  { text: /^GGUF/, what: "it is a GGUF file" },
+  { text: /^GGUF/, what: "it is a GGUF file, which loadGguf reads" },
   { text: /^version \S+git-lfs/, what: "it is a Git LFS pointer; fetch the real file with `git lfs pull`" },
   { text: /^\s*<(!doctype|html|\?xml)/i, what: "it is a web page, as a failed download leaves" },
 ];
