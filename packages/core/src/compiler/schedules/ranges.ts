@@ -6,7 +6,7 @@ import { type Cell, Emitter } from "../../ir/emitter.ts";
 import type { IrBlock, Node, Range, Region } from "../../ir/nodes.ts";
 import type { ValueType } from "../../ir/program.ts";
 import { extremesOf, isFloat } from "../../ir/types.ts";
-import { constantOf, stepOf } from "../../ir/walk.ts";
+import { constantOf, stepOf, yieldOf } from "../../ir/walk.ts";
 import { forEachPiece } from "./counting.ts";
 import type { Planner } from "./planner.ts";
 import { forEachRound, type Round } from "./steps.ts";
@@ -57,6 +57,13 @@ export function accumulate(out: Emitter, total: Node, term: Node): Node {
 /** The range's indices: one for each region that takes one. */
 export function indicesOf({ regions }: Range): Node[] {
   return regions.flatMap(({ parameters }) => parameters.filter(({ op }) => op === "loopIndex"));
+}
+
+/** The sums that are directly nested in `sum`, from the outermost. */
+export function levelsOf(sum: Range): Range[] {
+  const step = stepOf(sum);
+  const inner = step.body.find((each) => each.op === "range" && each.results[0] === yieldOf(step)[0]);
+  return inner?.op === "range" && inner.kind === "sum" ? [sum, ...levelsOf(inner)] : [sum];
 }
 
 class RangeWriter {

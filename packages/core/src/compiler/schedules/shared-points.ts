@@ -8,7 +8,7 @@ import { bitsOf } from "../../ir/types.ts";
 import { flatten, guardPositionOf, isValue, memoryOf, writesMemory } from "../../ir/walk.ts";
 import { isAccess, movementOf, stridesAlong } from "../analysis/strides.ts";
 import type { Draft, Planner } from "./planner.ts";
-import { indicesOf, writeRange } from "./ranges.ts";
+import { indicesOf, levelsOf, writeRange } from "./ranges.ts";
 import { findDivergent } from "./spreading.ts";
 import { ALONE, barrier, type Team, vectorTeam } from "./teams.ts";
 import { workgroupTeam } from "./workgroup-team.ts";
@@ -73,11 +73,35 @@ function findContended(body: IrBlock, shared: ReadonlySet<Statement>): Set<unkno
   return new Set([...counts].flatMap(([memory, uses]) => (uses > 1 ? [memory] : [])));
 }
 
+/**
+ * Where a shared sum is only the term of sums around it, each member can keep its own total through all of them.
+ * Gives the team for each sum that this changes: the shared one leaves its totals apart, and the outermost combines them.
+ */
+function deferCombining(body: IrBlock, shared: ReadonlySet<Statement>, team: Team): Map<Statement, Team> {
+  const teams = new Map<Statement, Team>();
+  const statements = flatten(body);
+  const uses = new Map<Node, number>();
+  for (const operand of statements.flatMap(({ operands }): readonly Node[] => operands)) {
+    uses.set(operand, (uses.get(operand) ?? 0) + 1);
+  }
+  for (const outermost of statements) {
+    if (outermost.op !== "range" || outermost.kind !== "sum") continue;
+    const levels = levelsOf(outermost);
+    const inner = levels.slice(1, levels.findIndex((level) => shared.has(level)) + 1);
+    const last = inner.at(-1);
+    if (last === undefined || teams.has(last) || inner.some(({ results }) => uses.get(results[0] as Node) !== 1))
+      continue;
+    teams.set(last, { ...team, reduce: ALONE.reduce }).set(outermost, { ...ALONE, reduce: team.reduce });
+  }
+  return teams;
+}
+
 export function shareEachPoint(draft: Draft, ranges: readonly Range[], team: Team, planner: Planner): Draft {
   const { body } = draft;
   const out = new Emitter();
   const shared = new Set<Statement>(ranges);
   const contended = findContended(body, shared);
+  const teams = deferCombining(body, shared, team);
   const divergent = team.isLockstep ? new Set<Statement>() : findDivergent(body);
   const used = new Set(flatten(body).flatMap(({ operands }): readonly Statement[] => operands));
   /** Where the copier is: in code that the team runs together, in a block that may hold no barrier, or in a step. */
@@ -105,8 +129,11 @@ export function shareEachPoint(draft: Draft, ranges: readonly Range[], team: Tea
 
   const copier = new Copier(out, (statement, copier) => {
     const writeAlone = () =>
-      statement.op === "range" ? writeRange(statement, copier, ALONE, planner) : copier.copy(statement);
-    if (shared.has(statement)) inPlace("step", statement, () => writeRange(statement as Range, copier, team, planner));
+      statement.op === "range"
+        ? writeRange(statement, copier, teams.get(statement) ?? ALONE, planner)
+        : copier.copy(statement);
+    if (shared.has(statement))
+      inPlace("step", statement, () => writeRange(statement as Range, copier, teams.get(statement) ?? team, planner));
     else if (place === "together" && divergent.has(statement)) inPlace("divergent", statement, writeAlone);
     else if (place !== "step" && writesMemory(statement) && isAccess(statement)) {
       inPlace(place, statement, () => storeOnce(statement, copier));

@@ -32,7 +32,7 @@ export function barrier(out: Emitter): void {
 }
 
 /** Backends shuffle 32-bit numbers alone. */
-function shuffle(out: Emitter, value: Node, source: Node): Node {
+export function shuffle(out: Emitter, value: Node, source: Node): Node {
   const { type } = value;
   if (type === "bool") return out.cast(type, shuffle(out, out.cast("int32", value), source));
   if (bitsOf(type) === 32) return out.emit({ op: "shuffle", type, operands: [value, source] });

@@ -112,6 +112,44 @@ export const productCases = topic(
       equal(await numbersOf(y), productOf([outputs, channels * 9, height * width], filters, windows));
     },
 
+    async "sums over blocks are right for one row and for many, also where each block's sum is stored"(t) {
+      const [rows, blocks, width] = [35, 3, 160];
+      const weights = smallIntegers(t, rows * blocks * width);
+      const w = tensorOf(t, "float32", weights, [rows, blocks, width]);
+      for (const [tokens, storesParts] of [
+        [1, false],
+        [5, false],
+        [1, true],
+      ] as const) {
+        const inBlocks = kernel(
+          {
+            x: input("float32", ["t", "b", width]),
+            w: input("float32", ["r", "b", width]),
+            y: output("float32", ["t", "r"]),
+            parts: output("float32", ["r", "b"]),
+          },
+          ({ x, w, y, parts }, [i, r]) => {
+            const all = sum(0, x.shape[1], (b) => {
+              const part = sum(0, width, (k) => x.at(i, b, k).mul(w.at(r, b, k)));
+              if (storesParts) parts.set([r, b], part);
+              return part;
+            });
+            y.set([i, r], all);
+          },
+        );
+        const values = smallIntegers(t, tokens * blocks * width);
+        const [y, parts] = [zeros(t, "float32", [tokens, rows]), zeros(t, "float32", [rows, blocks])];
+        const x = tensorOf(t, "float32", values, [tokens, blocks, width]);
+        t.device.stream.launch(inBlocks, y.shape, { x, w, y, parts });
+        const expected = productOf([tokens, blocks * width, rows], values, transposed(weights, rows));
+        equal(await numbersOf(y), expected, `for ${tokens} rows, y`);
+        if (!storesParts) continue;
+        const stored = await numbersOf(parts);
+        const totals = sequence(rows, (r) => total(stored.slice(r * blocks, (r + 1) * blocks)));
+        equal(totals, expected, "the totals of the parts");
+      }
+    },
+
     async "sums of products of bytes are exact, at any length and offset"(t) {
       for (const dtype of ["int8", "uint8"] as const) {
         const dots = kernel(

@@ -7,6 +7,7 @@ import { axesOf, type Slice, slicer } from "../../analysis/slices.ts";
 import { isDenseAlong } from "../../analysis/strides.ts";
 import type { Reader } from "../../launchable.ts";
 import { type Draft, type Planner, productOf } from "../planner.ts";
+import { levelsOf } from "../ranges.ts";
 
 /** Any expression of the indices. */
 export interface Factor extends Slice {
@@ -41,16 +42,9 @@ export interface Tiling {
 const MIN_SIDE = 4;
 const MIN_DEPTH = 8;
 /** A level that is shorter fills no vectors, and is not gone along even where its loads are dense. */
-const MIN_RUN = 8;
+export const MIN_RUN = 8;
 
 const listed = (axes: readonly number[]) => `${axes.length > 1 ? "indices" : "index"} ${axes.join(" and ")}`;
-
-/** The sums that are directly nested in `sum`, from the outermost. */
-function levelsOf(sum: Range): Range[] {
-  const step = stepOf(sum);
-  const inner = step.body.find((each) => each.op === "range" && each.results[0] === yieldOf(step)[0]);
-  return inner?.op === "range" && inner.kind === "sum" ? [sum, ...levelsOf(inner)] : [sum];
-}
 
 /** Puts last the level along which the factors are best loaded: a dense one that is not short, or else the longest. */
 function ordered(levels: readonly Range[], factors: readonly Factor[], planner: Planner): Range[] {

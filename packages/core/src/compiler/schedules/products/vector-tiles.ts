@@ -9,75 +9,20 @@ import { roundUp } from "@halyard/bytes";
 import type { VectorTarget } from "../../../contract/kernel.ts";
 import type { Copier } from "../../../ir/copier.ts";
 import { Emitter } from "../../../ir/emitter.ts";
-import type { IrBlock, Node } from "../../../ir/nodes.ts";
+import type { IrBlock, Node, Range } from "../../../ir/nodes.ts";
 import { bitsOf, isFloat } from "../../../ir/types.ts";
-import { isDenseAlong } from "../../analysis/strides.ts";
 import type { Reader } from "../../launchable.ts";
 import { divide, piecesOf, times } from "../counting.ts";
 import { type Draft, type Planner, productOf, type Store, storeIn } from "../planner.ts";
 import { BLOCK_LENGTH, serialCopier } from "../ranges.ts";
-import { forEachRound } from "../steps.ts";
 import { ALONE, barrier, type Team, vectorTeam } from "../teams.ts";
-import type { Product, Tiling } from "./recognize.ts";
-import {
-  depthSpace,
-  enter,
-  evaluate,
-  finishPoint,
-  gridSpace,
-  multiplyAdd,
-  type Side,
-  type Space,
-  sizeOfSpace,
-} from "./spaces.ts";
+import { LEFT_PITCH, PADDING, packColumns, packRows, panelPitch, STEPS } from "./packing.ts";
+import { MIN_RUN, type Product, type Tiling } from "./recognize.ts";
+import { depthSpace, enter, finishPoint, gridSpace, multiplyAdd, type Side, sizeOfSpace } from "./spaces.ts";
+import { forEachIn, type Stretch } from "./stretches.ts";
 
-/** The steps in a block of the depth. Each block's sums start from 0, which is also what keeps a long sum accurate. */
-const STEPS = BLOCK_LENGTH;
-/** Added to every pitch, so that rows and panels do not all fall in the same sets of the cache. */
-const PADDING = 16;
-const LEFT_PITCH = STEPS + PADDING;
 /** A tile with fewer multiply-adds is not cut further for the sake of other threads. */
 const MIN_TILE_WORK = 2 ** 18;
-
-type Span = readonly [start: Node, end: Node];
-
-/** A stretch of a space. The space's last side counts as `pitch` long, of which any positions past its size are unused. */
-interface Stretch {
-  readonly space: Space;
-  readonly pitch: Node;
-  readonly span: Span;
-}
-
-/** Visits the positions of a stretch, a run along its last side at a time. `offset` is the first member's, from its start. */
-function forEachIn(
-  copier: Copier,
-  team: Team,
-  stretch: Stretch,
-  block: IrBlock,
-  visit: (copier: Copier, offset: Node) => void,
-): void {
-  const { out } = copier;
-  const { space, pitch } = stretch;
-  const [from, to] = stretch.span;
-  const { direction, start, size } = space.at(-1) as Side;
-  const run = (outer: Copier, base: Node): void => {
-    const bounds = [
-      out.add(start, out.max(out.sub(from, base), 0)),
-      out.add(start, out.min(out.sub(to, base), size)),
-    ] as const;
-    const shift = out.sub(out.sub(base, from), start);
-    forEachRound(outer, team, { bounds, block, direction }, (round) =>
-      round.ifActive(() => visit(round.copier, out.add(round.first, shift))),
-    );
-  };
-  if (space.length === 1) run(copier, out.int(0));
-  else {
-    const end = out.select(out.compare("lt", from, to), out.add(divide(out, out.sub(to, 1), pitch)[0], 1), 0);
-    out.loop(divide(out, from, pitch)[0], end, (outer) =>
-      run(enter(copier, space.slice(0, -1), outer), out.mul(outer, pitch)),
-    );
-  }
-}
 
 /** The block of sums that stays in registers: `rows` by the workgroup's `width`. */
 function registerBlock({ lanes, registers }: VectorTarget, isWide: boolean, lastSize: Reader, planner: Planner) {
@@ -202,17 +147,13 @@ class TileWriter {
     return out.add(out.mul(panel, this.#sumsPitchValue as Node), inPanel);
   }
 
-  get #rightPitch(): number {
-    return STEPS * this.#team.size + PADDING;
-  }
-
   /** Gives the store that holds the product's sums for the tile. */
   #product(product: Product): Store {
     const out = this.#out;
     const { depth, term } = product;
     this.#sumsPitchValue ??= this.#planner.scalar(out, "sums_pitch", this.#sumsPitch);
     const left = this.#own("left", product, (launch) => this.#tile[0](launch) * LEFT_PITCH);
-    const right = this.#own("right", product, (launch) => this.#panels(launch) * this.#rightPitch);
+    const right = this.#own("right", product, (launch) => this.#panels(launch) * panelPitch(this.#team));
     const newSums = () => this.#own("sums", product, productOf([this.#panels, this.#sumsPitch]));
     const sums = newSums();
     // After 256 blocks, the sums move up a level and start again, as in `BlockTotals`.
@@ -251,35 +192,17 @@ class TileWriter {
     return totals ?? sums;
   }
 
-  /** Evaluates each factor with the lanes along the direction in which it loads densely. */
-  #pack({ factors: [first, second] }: Product, steps: Stretch, left: Store, right: Store): void {
-    const out = this.#out;
-    const [team, width] = [this.#team, this.#team.size];
-    const lane = out.position("localIndex");
-    forEachIn(this.#batch, ALONE, this.#rows, [], (inRow, row) =>
-      forEachIn(inRow, team, steps, first.statements, (copier, step) =>
-        left.store(out, out.add(out.mul(row, LEFT_PITCH), out.add(step, lane)), evaluate(copier, first)),
-      ),
-    );
-
-    const isDense = ({ space }: Stretch) => isDenseAlong(second.statements, (space.at(-1) as Side).direction);
-    const indexAt = (column: Node, step: Node): Node => {
-      const [panel, inPanel] = divide(out, column, width);
-      return out.add(out.add(out.mul(panel, this.#rightPitch), inPanel), out.mul(step, width));
-    };
-    if (isDense(steps) && !isDense(this.#columns)) {
-      forEachIn(this.#batch, ALONE, this.#columns, [], (inColumn, column) =>
-        forEachIn(inColumn, team, steps, second.statements, (copier, step) =>
-          right.store(out, indexAt(column, out.add(step, lane)), evaluate(copier, second)),
-        ),
-      );
-    } else {
-      forEachIn(this.#batch, ALONE, steps, [], (atStep, step) =>
-        forEachIn(atStep, team, this.#columns, second.statements, (copier, column) =>
-          right.store(out, out.add(indexAt(column, step), lane), evaluate(copier, second)),
-        ),
-      );
-    }
+  #pack(product: Product, steps: Stretch, left: Store, right: Store): void {
+    const { levels, factors } = product;
+    const [team, planner] = [this.#team, this.#planner];
+    const run = levels.length > 1 ? planner.mostStepsOf(levels.at(-1) as Range) : undefined;
+    const hasShortRuns = run !== undefined && planner.ask((launch) => run(launch) < Math.max(team.size / 2, MIN_RUN));
+    const block = { batch: this.#batch, team, steps, hasShortRuns };
+    packRows(block, factors[0], this.#rows, left);
+    packColumns(block, factors[1], this.#columns, right, {
+      stage: () => this.#own("staged", product, () => team.size * LEFT_PITCH),
+      linesInRegisters: 2 ** Math.max(Math.floor(Math.log2(this.#blockRows)), 1),
+    });
   }
 
   /**
@@ -291,7 +214,7 @@ class TileWriter {
     const [rows, width] = [this.#blockRows, this.#team.size];
     const piecesIn = ({ span: [start, end] }: Stretch, length: number) => piecesOf(out, out.sub(end, start), length);
     out.loop(0, piecesIn(this.#columns, width), (panel) => {
-      const panelStart = out.add(out.mul(panel, this.#rightPitch), out.position("localIndex"));
+      const panelStart = out.add(out.mul(panel, panelPitch(this.#team)), out.position("localIndex"));
       out.loop(0, piecesIn(this.#rows, rows), (block) => {
         const blockStart = out.mul(block, rows * LEFT_PITCH);
         const sums = times(rows, () => out.variable(out.constant(product.term.type, 0)));
