@@ -51,6 +51,69 @@ importers:
         specifier: workspace:*
         version: link:../preprocess
 
+  examples/chat:
+    dependencies:
+      '@halyard/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@halyard/cpu':
+        specifier: workspace:*
+        version: link:../../packages/cpu
+      '@halyard/cpu-native':
+        specifier: workspace:*
+        version: link:../../packages/cpu-native
+      '@halyard/cuda-native':
+        specifier: workspace:*
+        version: link:../../packages/cuda-native
+      '@halyard/io':
+        specifier: workspace:*
+        version: link:../../packages/io
+      '@halyard/webgpu':
+        specifier: workspace:*
+        version: link:../../packages/webgpu
+      '@huggingface/jinja':
+        specifier: ^0.5.13
+        version: 0.5.13
+      '@huggingface/tokenizers':
+        specifier: ^0.2.0
+        version: 0.2.0
+      model-hub:
+        specifier: workspace:*
+        version: link:../hub
+
+  examples/classify:
+    dependencies:
+      '@halyard/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@halyard/cpu':
+        specifier: workspace:*
+        version: link:../../packages/cpu
+      '@halyard/cpu-native':
+        specifier: workspace:*
+        version: link:../../packages/cpu-native
+      '@halyard/cuda-native':
+        specifier: workspace:*
+        version: link:../../packages/cuda-native
+      '@halyard/io':
+        specifier: workspace:*
+        version: link:../../packages/io
+      '@halyard/webgpu':
+        specifier: workspace:*
+        version: link:../../packages/webgpu
+      model-hub:
+        specifier: workspace:*
+        version: link:../hub
+      preprocess:
+        specifier: workspace:*
+        version: link:../preprocess
+    devDependencies:
+      sharp:
+        specifier: ^0.35.6
+        version: 0.35.6(@types/node@20.19.43)
+
+  examples/hub: {}
+
   examples/plugin-minimal:
     devDependencies:
       '@halyard/conformance':
@@ -259,9 +322,18 @@ importers:
       '@halyard/webgpu':
         specifier: workspace:*
         version: link:../../packages/webgpu
+      chat:
+        specifier: workspace:*
+        version: link:../../examples/chat
+      classify:
+        specifier: workspace:*
+        version: link:../../examples/classify
       esbuild:
         specifier: ^0.27.0
         version: 0.27.7
+      model-hub:
+        specifier: workspace:*
+        version: link:../../examples/hub
       preprocess:
         specifier: workspace:*
         version: link:../../examples/preprocess
@@ -277,12 +349,21 @@ importers:
       '@halyard/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@halyard/cpu':
+        specifier: workspace:*
+        version: link:../../packages/cpu
       '@halyard/cuda-native':
         specifier: workspace:*
         version: link:../../packages/cuda-native
       '@halyard/webgpu':
         specifier: workspace:*
         version: link:../../packages/webgpu
+      chat:
+        specifier: workspace:*
+        version: link:../../examples/chat
+      classify:
+        specifier: workspace:*
+        version: link:../../examples/classify
       preprocess:
         specifier: workspace:*
         version: link:../../examples/preprocess
@@ -826,6 +907,13 @@ packages:
     engines: {node: '>=18'}
     cpu: [x64]
     os: [win32]
+
+  '@huggingface/jinja@0.5.13':
+    resolution: {integrity: sha512-jM17MqFily1iyT/1LD3r5w8/CZiyapVB0+7vOw48PfVtzyKsXStmHE4jVTyDAD05Tqv3un1xrS9ILUU1ugQAYQ==}
+    engines: {node: '>=18'}
+
+  '@huggingface/tokenizers@0.2.0':
+    resolution: {integrity: sha512-LidMHe1FpcSYH4vcSjXooda34pC0M8m1gmDOv7SQi6Iv+ib1zX7J3sHBCC9/3FPCkn2k1b55FneVqMRxrr99pg==}
 
   '@img/colour@1.1.0':
     resolution: {integrity: sha512-Td76q7j57o/tLVdgS746cYARfSyxk8iEfRxewL9h4OMzYhbW4TAcppl0mT4eyqXddh6L/jwoM75mo7ixa/pCeQ==}
@@ -2599,6 +2687,10 @@ snapshots:
 
   '@esbuild/win32-x64@0.28.2':
     optional: true
+
+  '@huggingface/jinja@0.5.13': {}
+
+  '@huggingface/tokenizers@0.2.0': {}
 
   '@img/colour@1.1.0': {}
 

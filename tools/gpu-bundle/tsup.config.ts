@@ -8,5 +8,6 @@ export default defineConfig({
     adapter: "src/adapter.ts",
     prove: "src/prove.ts",
     benchmark: "src/benchmark/halyard.ts",
+    models: "src/models/main.ts",
   },
 });

@@ -6,6 +6,7 @@ const suites: Record<string, () => Promise<{ suite: Suite }>> = {
   formulas: () => import("./formulas/suite.ts"),
   untuned: () => import("./untuned/suite.ts"),
   native: () => import("./native/suite.ts"),
+  models: () => import("./models/suite.ts"),
   memory: () => import("./memory/suite.ts"),
   steps: () => import("./steps/suite.ts"),
   webgpu: () => import("./webgpu/suite.ts"),

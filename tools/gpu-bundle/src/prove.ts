@@ -16,7 +16,7 @@ import { runStep, type Step, type StepResult } from "./step.ts";
 const USAGE = `Usage: run.sh [--report FILE] [--only TEXT] [--python PROGRAM] [--small]
 
   --report FILE     where the JSON report goes (default: report.json)
-  --only TEXT       run the steps whose names hold this, such as cuda, webgpu, kit, main job or benchmark
+  --only TEXT       run the steps whose names hold this, such as cuda, webgpu, kit, main job, models or benchmark
   --python PROGRAM  the Python that has PyTorch and CuPy (default: python3)
   --small           benchmark tiny sizes, only to see that everything runs`;
 
@@ -29,8 +29,8 @@ const RANGE_TOPICS = ["ranges", "products"];
 
 const pathOf = (specifier: string) => fileURLToPath(import.meta.resolve(specifier));
 
-/** Their limits add up to 515 seconds. What one leaves unused goes to the next. */
-function listSteps(options: { plan: Plan; python: string; gpus: number; outFolder: string }): Step[] {
+/** Their limits add up to 555 seconds. What one leaves unused goes to the next. */
+function listSteps(options: { plan: Plan; python: string; gpus: number; outFolder: string; isSmall: boolean }): Step[] {
   const { plan, python, gpus, outFolder } = options;
   const wheels = spawnSync(python, ["-c", FIND_NVRTC], { encoding: "utf8", timeout: 10_000 }).stdout ?? "";
   const folders = [process.env.LD_LIBRARY_PATH, ...wheels.split("\n").filter(Boolean).map(dirname)].filter(Boolean);
@@ -53,6 +53,8 @@ function listSteps(options: { plan: Plan; python: string; gpus: number; outFolde
   });
   const runBenchmark = (device: string) =>
     node(`benchmark of halyard on ${device}`, 45, true, pathOf("./benchmark.js"), device, JSON.stringify(plan));
+  const runModels = (device: string) =>
+    node(`models on ${device}`, 20, true, pathOf("./models.js"), device, options.isSmall ? "small" : "full");
   const cudaKit = [kit, pathOf("@halyard/cuda-native"), "--json"];
   const sanitize = (tool: string, topic: string): Step => ({
     name: `${tool} of ${topic} on cuda`,
@@ -77,12 +79,14 @@ function listSteps(options: { plan: Plan; python: string; gpus: number; outFolde
     node("kit on webgpu", 110, true, kit, pathOf("@halyard/webgpu"), "--json"),
     runBenchmark("webgpu"),
     runMainJob("webgpu"),
+    runModels("webgpu"),
   ];
   return [
     node("kit on cuda", 125, true, ...cudaKit, ...secondGpu),
     runBenchmark("cuda"),
     runPeer("pytorch"),
     runMainJob("cuda"),
+    runModels("cuda"),
     adapter,
     ...onWebGpu.map((step) => ({ ...step, needs: adapter.name })),
     ...["memcheck", "racecheck"].flatMap((tool) => RANGE_TOPICS.map((topic) => sanitize(tool, topic))),
@@ -108,6 +112,7 @@ async function main(): Promise<void> {
   const all = listSteps({
     plan,
     python: values.python,
+    isSmall: values.small,
     gpus: cuda.devices.length,
     outFolder: join(dirname(path), "out"),
   });

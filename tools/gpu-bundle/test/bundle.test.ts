@@ -9,7 +9,9 @@ import { stage } from "../src/pack/stage.ts";
 const missing = process.arch === "x64" ? MISSING : "the bundle is for x86-64";
 if (missing !== undefined && !process.env.CI) console.warn(`SKIPPED the bundle on the driver double: ${missing}`);
 
-test("in an empty folder, the bundle runs the main job and the benchmark on the driver double", async ({ skip }) => {
+test("in an empty folder, the bundle runs the main job, the models and the benchmark on the driver double", async ({
+  skip,
+}) => {
   skip(missing !== undefined && !process.env.CI, missing);
   await buildDouble();
   const folder = mkdtempSync(join(tmpdir(), "halyard-gpu-test-"));
@@ -25,6 +27,7 @@ test("in an empty folder, the bundle runs the main job and the benchmark on the 
   expect((await prove("main job on cuda")).steps).toMatchObject([
     { status: "passed", log: expect.stringContaining("Running on cuda:0") },
   ]);
+  expect((await prove("models on cuda")).steps).toMatchObject([{ status: "passed" }]);
   const { steps, targets } = await prove("benchmark of halyard on cuda");
   expect(steps).toMatchObject([{ status: "passed" }]);
   expect(new Set(Object.keys(steps[0].result.seconds))).toEqual(new Set(["copy", ...targets.map(({ row }) => row)]));

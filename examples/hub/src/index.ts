@@ -1,0 +1,2 @@
+export { runCommand } from "./command.ts";
+export { type ModelFiles, modelFiles, readJson } from "./files.ts";
