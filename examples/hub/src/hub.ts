@@ -3,7 +3,7 @@
 //   models--OWNER--NAME/snapshots/REVISION/FILE
 //   models--OWNER--NAME/.no_exist/REVISION/FILE  empty, for a file that the model is known to lack
 
-import { createWriteStream, existsSync } from "node:fs";
+import { createWriteStream, existsSync, rmSync } from "node:fs";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
@@ -61,11 +61,17 @@ async function save(response: Response, path: string): Promise<void> {
       process.stderr.write("\n");
     }
   }
+  function abandon(): void {
+    rmSync(partial, { force: true });
+    process.kill(process.pid, "SIGINT");
+  }
   await create(partial);
+  process.once("SIGINT", abandon);
   try {
     await pipeline(withProgress(), createWriteStream(partial));
     await rename(partial, path);
   } finally {
+    process.off("SIGINT", abandon);
     await rm(partial, { force: true });
   }
 }

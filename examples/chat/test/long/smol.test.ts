@@ -7,7 +7,7 @@ import "@halyard/cpu";
 import "@halyard/cpu-native";
 import "@halyard/webgpu";
 import { modelFiles } from "model-hub";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, beforeEach, describe, expect, test } from "vitest";
 import { largestDifference, need } from "../../../hub/test/support.ts";
 import { Decoder, loadModel } from "../../src/index.ts";
 import { answer, checkTiny, fixture, referenceLogits, SMOL, TINY } from "../answers.ts";
@@ -15,6 +15,15 @@ import { answer, checkTiny, fixture, referenceLogits, SMOL, TINY } from "../answ
 const NAME = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const folder = mkdtempSync(join(tmpdir(), "halyard-smol-"));
 afterAll(() => rmSync(folder, { recursive: true }));
+
+/** A mirror of the Hub may not carry the model. Any other failure to get it fails the tests. */
+const refusal = await modelFiles(NAME)
+  .get("config.json")
+  .then(
+    () => undefined,
+    (error) => (/answered 40[34]/.test(error.message) ? error.message : Promise.reject(error)),
+  );
+const needModel = ({ skip }) => skip(refusal !== undefined, refusal);
 
 /** The very file that llama.cpp was measured on, as the conversion is exact. */
 async function converted(type: string, skip) {
@@ -42,6 +51,8 @@ async function perplexity(model, page: number[]) {
 }
 
 describe.each(["cpu", "cpu-native"])("on %s", (name) => {
+  beforeEach(needModel);
+
   test("SmolLM2 gives transformers' logits and 32 greedy tokens", async () => {
     await using device = await openDevice(name);
     const { model, vocabulary } = await loadModel(NAME, device);
@@ -61,6 +72,7 @@ describe.each(["cpu", "cpu-native"])("on %s", (name) => {
 
 // A software adapter takes seconds for each token, so its runs are short.
 describe("on webgpu", () => {
+  beforeEach(needModel);
   const prompt = SMOL.page.slice(0, 4);
 
   test("SmolLM2 gives transformers' logits and greedy tokens", async ({ skip }) => {
