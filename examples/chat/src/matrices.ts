@@ -1,5 +1,4 @@
-// Weight matrices, in the formats that models are stored in. A format says only where a weight lies and what it is
-// worth. One formula then multiplies by any of them, for one token or for many.
+// Weight matrices, in the formats that models are stored in. Each format's one product serves a token or a batch.
 
 import type { Tensor } from "@halyard/core";
 import { input, kernel, output, sum, type Value } from "@halyard/core/kernel";
@@ -18,35 +17,32 @@ export interface Matrix {
 }
 
 type Mode = "set" | "add" | "gate";
+type Finish = (product: Float, old: Float) => Float;
 
-const FINISHES: Record<Mode, (product: Float, old: () => Float) => Float> = {
-  set: (product) => product,
-  add: (product, old) => product.add(old()),
-  gate: (product, old) => product.mul(old().div(old().neg().exp().add(1))),
-};
+/** Traces a product for each way to finish it. */
+const inEachMode = <K>(trace: (finish: Finish) => K): Record<Mode, K> => ({
+  set: trace((product) => product),
+  add: trace((product, old) => product.add(old)),
+  gate: trace((product, old) => product.mul(old.div(old.neg().exp().add(1)))),
+});
 
-const activations = { x: input("float32", ["tokens", "columns"]), y: output("float32", ["tokens", "rows"]) };
+const y = output("float32", ["tokens", "rows"]);
 const lookedUp = { tokens: input("int32"), position: input("int32", 0), y: output("float32", 2) };
 
-const forEachMode = <T>(make: (mode: Mode) => T) => ({ set: make("set"), add: make("add"), gate: make("gate") });
-
 function floatFormat(dtype: "float32" | "float16" | "bfloat16"): (tensor: Tensor) => Matrix {
-  const weights = { w: input(dtype, ["rows", "columns"]) };
-  const products = forEachMode((mode) =>
+  const w = input(dtype, ["rows", "columns"]);
+  const products = inEachMode((finish) =>
     kernel(
-      { ...weights, ...activations },
+      { w, x: input("float32", ["tokens", "columns"]), y },
       ({ w, x, y }, [t, row]) => {
         const product = sum(0, x.shape[1], (k) => x.at(t, k).mul(w.at(row, k)));
-        y.set(
-          [t, row],
-          FINISHES[mode](product, () => y.at(t, row)),
-        );
+        y.set([t, row], finish(product, y.at(t, row)));
       },
-      { name: `multiply_${mode}` },
+      { name: "multiply" },
     ),
   );
   const lookUp = kernel(
-    { ...weights, ...lookedUp },
+    { w, ...lookedUp },
     ({ w, tokens, position, y }, [t, k]) => y.set([t, k], w.at(tokens.at(position.at().add(t)), k)),
     { name: "lookUp" },
   );
@@ -67,36 +63,26 @@ function floatFormat(dtype: "float32" | "float16" | "bfloat16"): (tensor: Tensor
 function blockFormat(dtype: "int8" | "uint8", parts: number, unpack: (byte: Int, part: Int) => Int) {
   const width = 32 / parts;
   const weights = { scales: input("float16", ["rows", "blocks"]), bytes: input(dtype, ["rows", "blocks", width]) };
-  const products = forEachMode((mode) =>
+  const weight = (byte: Int, part: Int, scale: Float) => unpack(byte, part).cast("float32").mul(scale);
+  const products = inEachMode((finish) =>
     kernel(
-      { ...weights, ...activations, x: input("float32", ["tokens", "blocks", parts, width]) },
+      { ...weights, x: input("float32", ["tokens", "blocks", parts, width]), y },
       ({ scales, bytes, x, y }, [t, row]) => {
-        const weight = (b: Int, p: Int, k: Int) =>
-          unpack(bytes.at(row, b, k), p)
-            .cast("float32")
-            .mul(scales.at(row, b));
-        const term = (b: Int, p: Int, k: Int) => x.at(t, b, p, k).mul(weight(b, p, k));
+        const term = (b: Int, p: Int, k: Int) =>
+          x.at(t, b, p, k).mul(weight(bytes.at(row, b, k), p, scales.at(row, b)));
         const product = sum(0, x.shape[1], (b) => sum(0, parts, (p) => sum(0, width, (k) => term(b, p, k))));
-        y.set(
-          [t, row],
-          FINISHES[mode](product, () => y.at(t, row)),
-        );
+        y.set([t, row], finish(product, y.at(t, row)));
       },
-      { name: `multiply_${mode}` },
+      { name: "multiplyBlocks" },
     ),
   );
   const lookUp = kernel(
     { ...weights, ...lookedUp },
     ({ scales, bytes, tokens, position, y }, [t, k]) => {
       const [row, b] = [tokens.at(position.at().add(t)), k.div(32)];
-      y.set(
-        [t, k],
-        unpack(bytes.at(row, b, k.rem(width)), k.rem(32).div(width))
-          .cast("float32")
-          .mul(scales.at(row, b)),
-      );
+      y.set([t, k], weight(bytes.at(row, b, k.rem(width)), k.rem(32).div(width), scales.at(row, b)));
     },
-    { name: "lookUp" },
+    { name: "lookUpBlocks" },
   );
   return (blocks: Tensor): Matrix => {
     const { stream } = blocks.device;
