@@ -42,6 +42,7 @@ function tell(this: { listener: LossListener | undefined }, info: GPUDeviceLostI
 
 interface DeviceSetting {
   readonly owned: boolean;
+  readonly bufferUsage: GPUBufferUsageFlags;
   readonly hasLanguageFeature: HasLanguageFeature;
   onLost(error: HalyardError): void;
 }
@@ -52,6 +53,7 @@ export class WebGpuDevice implements DeviceImpl<WebGpuTypes> {
   readonly description: DeviceDescription;
   readonly kernelFeatures: KernelFeatures;
   readonly #owned: boolean;
+  readonly #bufferUsage: GPUBufferUsageFlags;
   readonly #queue: Queue;
   readonly #clock: Clock | undefined;
   readonly #stream: WebGpuStream;
@@ -62,11 +64,12 @@ export class WebGpuDevice implements DeviceImpl<WebGpuTypes> {
     this.#queue.reclaim();
   };
 
-  constructor(native: GPUDevice, { owned, onLost, hasLanguageFeature }: DeviceSetting) {
+  constructor(native: GPUDevice, { owned, bufferUsage, onLost, hasLanguageFeature }: DeviceSetting) {
     this.native = native;
     this.description = describe(native.adapterInfo, native.limits);
     this.kernelFeatures = kernelFeaturesOf(native, hasLanguageFeature);
     this.#owned = owned;
+    this.#bufferUsage = bufferUsage;
     this.#queue = new Queue(native);
     this.#clock = native.features.has("timestamp-query") ? new Clock(this.#queue) : undefined;
     this.#stream = new WebGpuStream(native.queue, this.#queue, this.#clock);
@@ -81,7 +84,7 @@ export class WebGpuDevice implements DeviceImpl<WebGpuTypes> {
   }
 
   allocate({ byteLength }: AllocationRequest): WebGpuBuffer {
-    return new WebGpuBuffer(createBuffer(this.native, byteLength), this.#onFree);
+    return new WebGpuBuffer(createBuffer(this.native, byteLength, this.#bufferUsage), this.#onFree);
   }
 
   createImage(description: ImageDescription): WebGpuImage {

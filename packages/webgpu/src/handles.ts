@@ -7,13 +7,17 @@ interface Handles {
 }
 
 /**
- * Checks a caller's WebGPU object by name, since in Node there is no global class to compare it with. The name is its
- * tag in browsers and Dawn. Deno's objects have no tag of their own, so there it is the name of their class.
+ * The name of a value's class. That is its tag in browsers and Dawn, and for Halyard's own objects, whose classes a
+ * minifier renames. Deno's objects have no tag of their own.
  */
-export function checkHandle<Name extends keyof Handles>(value: unknown, expected: Name, name: string): Handles[Name] {
+export function typeNameOf(value: unknown): string {
   const tag = Object.prototype.toString.call(value).slice("[object ".length, -1);
-  const className: string | undefined = value?.constructor?.name;
-  if (tag === expected || className === expected) return value as Handles[Name];
-  const actual = className || tag;
+  return tag === "Object" ? value?.constructor?.name || tag : tag;
+}
+
+/** Checks a caller's WebGPU object by name, since in Node there is no global class to compare it with. */
+export function checkHandle<Name extends keyof Handles>(value: unknown, expected: Name, name: string): Handles[Name] {
+  const actual = typeNameOf(value);
+  if (actual === expected || value?.constructor?.name === expected) return value as Handles[Name];
   throw new HalyardError("INVALID_ARGUMENT", `on webgpu, ${name} must be a ${expected}, but its type is ${actual}`);
 }

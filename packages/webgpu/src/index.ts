@@ -1,9 +1,11 @@
 // The entry point for browsers. Node resolves the package to node.ts, which shares these types.
 
 import { HalyardError } from "@halyard/core";
+import "./options.ts";
 import { findAdapter, registerWebGpu } from "./platform.ts";
 
 export type { WgslSource } from "./kernel/native.ts";
+export * from "./sharing/index.ts";
 
 async function requestAdapter(options: GPURequestAdapterOptions): Promise<GPUAdapter> {
   const gpu = globalThis.navigator?.gpu;

@@ -5,6 +5,8 @@ import { HalyardError } from "@halyard/core";
 import { findAdapter, registerWebGpu } from "./platform.ts";
 import { plainlyLacksVulkan } from "./vulkan.ts";
 
+export * from "./sharing/index.ts";
+
 /** Dawn crashes once an instance is collected, so each is kept for good. */
 const instances: GPU[] = [];
 

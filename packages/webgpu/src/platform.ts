@@ -2,6 +2,7 @@ import { registerPlatform } from "@halyard/core/plugin";
 import { describe } from "./description.ts";
 import { WebGpuDevice } from "./device.ts";
 import { checkHandle } from "./handles.ts";
+import { bufferUsageOf } from "./options.ts";
 
 /** Gives a fresh adapter, or throws UNAVAILABLE with the reason and the remedy. */
 export type AdapterSource = (options: GPURequestAdapterOptions) => Promise<GPUAdapter>;
@@ -32,7 +33,7 @@ export function registerWebGpu(requestAdapter: AdapterSource, currentGpu: () => 
     name: "webgpu",
     contractVersion: 1,
     packageName: "@halyard/webgpu",
-    optionNames: [],
+    optionNames: ["bufferUsage"],
 
     async listDevices() {
       const adapters = await Promise.all(PREFERENCES.map((powerPreference) => requestAdapter({ powerPreference })));
@@ -40,14 +41,16 @@ export function registerWebGpu(requestAdapter: AdapterSource, currentGpu: () => 
       return [...new Map(devices.map((device) => [device.description, device])).values()];
     },
 
-    async openDevice({ index, onLost }) {
+    async openDevice({ index, options, onLost }) {
+      const bufferUsage = bufferUsageOf(options);
       const adapter = await requestAdapter({ powerPreference: PREFERENCES[index] });
-      return new WebGpuDevice(await requestDevice(adapter), { owned: true, onLost, hasLanguageFeature });
+      return new WebGpuDevice(await requestDevice(adapter), { owned: true, bufferUsage, onLost, hasLanguageFeature });
     },
 
-    async adoptDevice(native, { onLost }) {
+    async adoptDevice(native, { options, onLost }) {
       return new WebGpuDevice(checkHandle(native, "GPUDevice", "options.native"), {
         owned: false,
+        bufferUsage: bufferUsageOf(options),
         onLost,
         hasLanguageFeature,
       });

@@ -31,8 +31,8 @@ export function rangeOf({ handle, byteOffset, byteLength }: Block<WebGpuBuffer>)
   return { buffer: handle.native, byteOffset, byteLength };
 }
 
-export function createBuffer(device: GPUDevice, byteLength: number): Resource<GPUBuffer> {
-  const descriptor = { label: "halyard buffer", size: roundUp(byteLength, 4), usage: MEMORY_USAGE };
+export function createBuffer(device: GPUDevice, byteLength: number, usage: GPUBufferUsageFlags): Resource<GPUBuffer> {
+  const descriptor = { label: "halyard buffer", size: roundUp(byteLength, 4), usage };
   return new OwnedResource(device, byteLength, () => device.createBuffer(descriptor));
 }
 

@@ -8,14 +8,24 @@ import { COMPONENTS } from "./components.ts";
 
 const ISOLATION = { "Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp" };
 
+/** WebGPU on SwiftShader. A canvas works only if the compositor is on the same driver. */
+const SOFTWARE_WEBGPU = [
+  "--enable-unsafe-webgpu",
+  "--use-webgpu-adapter=swiftshader",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-angle=swiftshader",
+  "--enable-unsafe-swiftshader",
+];
+
 /** Builds the Vite project in `folder`, as a user would, and starts headless Chromium to visit it on loopback. */
-export async function buildSite(folder: URL) {
+export async function buildSite(folder: URL, { args = [] } = {}) {
   const outDir = await mkdtemp(join(tmpdir(), "halyard-site-"));
   const config = { root: fileURLToPath(folder), logLevel: "warn", build: { outDir, emptyOutDir: true } } as const;
   await build(config);
   const browser = await chromium.launch({
     executablePath: COMPONENTS.chromium.path,
-    args: ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader", "--disable-quic"],
+    args: [...SOFTWARE_WEBGPU, "--disable-quic", ...args],
   });
   const servers = [];
   return {
