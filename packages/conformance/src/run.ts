@@ -15,12 +15,18 @@ export interface CaseResult extends ConformanceCase {
 
 /** How a run went. It is plain data, which survives JSON. */
 export interface ConformanceReport {
+  /** The device that was tested. */
   readonly device: DeviceInfo;
+  /** The seed that repeats this run. */
   readonly seed: number;
+  /** How many cases passed. */
   readonly passed: number;
+  /** How many cases failed. */
   readonly failed: number;
+  /** How many cases were skipped. */
   readonly skipped: number;
   readonly durationMs: number;
+  /** One for each case that the filter chose. */
   readonly results: readonly CaseResult[];
 }
 

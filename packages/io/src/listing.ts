@@ -9,13 +9,17 @@ export interface TensorDescription {
   readonly dtype: DType | undefined;
   /** The format's own name for it, such as "F8_E4M3" in safetensors or "<f4" in a .npz. */
   readonly fileDType: string;
+  /** Its size along each axis. */
   readonly shape: readonly number[];
+  /** The size of its elements together. */
   readonly byteLength: number;
 }
 
 /** What a file holds. */
 export interface TensorListing {
+  /** A description of each tensor, by name. */
   readonly tensors: ReadonlyMap<string, TensorDescription>;
+  /** The strings that the file stores beside its tensors. */
   readonly metadata: ReadonlyMap<string, string>;
 }
 

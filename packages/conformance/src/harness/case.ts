@@ -3,6 +3,7 @@ import type { CaseContext } from "./context.ts";
 
 /** One named behaviour that every backend owes. */
 export interface ConformanceCase {
+  /** The group that it belongs to, such as "bytes". */
   readonly topic: string;
   /** Unique within its topic. */
   readonly name: string;

@@ -24,14 +24,17 @@ export class DeviceBuffer implements Disposable {
     return new DeviceBuffer(view, ownership);
   }
 
+  /** The device that holds its memory. */
   get device(): Device {
     return deviceOf(this.#view.allocation.context);
   }
 
+  /** Its size in bytes. */
   get byteLength(): number {
     return this.#view.byteLength;
   }
 
+  /** The kind of memory that it lies in. */
   get memory(): MemoryKind {
     return this.#view.allocation.storage.memory;
   }
@@ -41,7 +44,7 @@ export class DeviceBuffer implements Disposable {
     return isHostVisible(this.#view);
   }
 
-  /** None for a wrapped handle. */
+  /** The allocator that its memory came from. Undefined for a wrapped handle. */
   get allocator(): Allocator | undefined {
     return this.#view.allocation.storage.origin.allocator;
   }
@@ -77,6 +80,7 @@ export class DeviceBuffer implements Disposable {
     this.#ownership?.end();
   }
 
+  /** Calls `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }

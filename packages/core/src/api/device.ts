@@ -22,14 +22,17 @@ import { Stream } from "./stream.ts";
 import { CONTEXT, INSPECT, notConstructible, publicClass } from "./unwrap.ts";
 import { releaseOf, type WrapOptions } from "./wrap.ts";
 
-/** An owner that has not been disposed. `stack` needs the option `trackLeaks`. */
+/** An allocation that has not been disposed, from `device.liveAllocations()`. */
 export interface LiveAllocation {
+  /** Its size. */
   byteLength: number;
+  /** The `label` that it was allocated with. */
   label?: string;
+  /** Where it was allocated, if the device has the option `trackLeaks`. */
   stack?: string;
 }
 
-/** An open device, from `openDevice`. It owns whatever is made from it. */
+/** An open device, from `openDevice`. It owns every buffer, tensor, image, stream and event that is made from it. */
 export class Device implements AsyncDisposable {
   readonly #context: DeviceContext;
   readonly #stream: Stream;
@@ -45,11 +48,12 @@ export class Device implements AsyncDisposable {
     return new Device(opened);
   }
 
-  /** Such as "cpu:0". */
+  /** The platform and the index, such as "cpu:0". */
   get name(): string {
     return this.#context.name;
   }
 
+  /** What the device is and what it can do: its kind, memory kinds, kernel dtypes and limits. */
   get info(): DeviceInfo {
     return this.#context.info;
   }
@@ -59,7 +63,7 @@ export class Device implements AsyncDisposable {
     return this.#stream;
   }
 
-  /** Serves "device" memory. Build on it to give single buffers another allocator. */
+  /** The allocator of "device" memory. Build another on it, and pass that to `allocate` for single buffers. */
   get allocator(): Allocator {
     return this.#context.memory.allocator;
   }
@@ -69,12 +73,12 @@ export class Device implements AsyncDisposable {
     return this.#context.impl.native;
   }
 
-  /** Resolves on a real loss, never on close. */
+  /** Resolves with the error if the device is ever lost. `close()` does not resolve it. */
   get lost(): Promise<HalyardError> {
     return this.#context.lost;
   }
 
-  /** A buffer whose contents are unspecified. */
+  /** Allocates a buffer, which the caller must dispose. Its contents are unspecified. */
   allocate(byteLength: number, options?: AllocateOptions): DeviceBuffer {
     const view = allocateOwned(
       this.#context,
@@ -85,19 +89,23 @@ export class Device implements AsyncDisposable {
     return DeviceBuffer.of(view, view.lease);
   }
 
-  /** An image whose contents are unspecified. */
+  /** Allocates an image, which the caller must dispose. Its contents are unspecified. */
   createImage(description: ImageDescription): DeviceImage {
     const image = allocateImage(this.#context, description, this.createImage);
     return DeviceImage.of(image, image.view.lease);
   }
 
+  /** Makes another stream, whose work can overlap that of the others. */
   createStream(): Stream {
     const context = this.#context;
     context.checkOpen();
     return Stream.of(context.openQueue(context.newStream()), () => {});
   }
 
-  /** cpu: an ArrayBufferView. webgpu: a GPUBuffer. cuda: a device pointer (bigint), with `byteLength`. */
+  /**
+   * Borrows memory that other code allocated. `native` is a typed array or a DataView on cpu and cpu-native, and a
+   * GPUBuffer on webgpu. On cuda it is a device pointer (a bigint), and needs the option `byteLength`.
+   */
   wrapBuffer(native: unknown, options?: WrapOptions & { byteLength?: number }): DeviceBuffer {
     const context = this.#context;
     const release = releaseOf(context, options, ["release", "byteLength"]);
@@ -105,19 +113,23 @@ export class Device implements AsyncDisposable {
     return DeviceBuffer.of(view, view.lease);
   }
 
-  /** Takes what `image.native` gives: a texture, or a `PitchedImage` on a platform that has no image objects. */
+  /**
+   * Borrows an image that other code made. `native` is of the kind that `image.native` gives: a texture, or a
+   * `PitchedImage` on a platform that has no image objects.
+   */
   wrapImage(native: unknown, options?: WrapOptions): DeviceImage {
     const image = wrapImage(this.#context, native, releaseOf(this.#context, options));
     return DeviceImage.of(image, image.view.lease);
   }
 
+  /** Borrows a stream that other code made, such as a CUstream. UNSUPPORTED on a platform that has none. */
   wrapStream(native: unknown, options?: WrapOptions): Stream {
     const context = this.#context;
     const release = releaseOf(context, options);
     return Stream.of(context.openQueue(adopted(context, "stream", () => context.impl.wrapStream?.(native))), release);
   }
 
-  /** The caller has already recorded the event. */
+  /** Borrows an event that other code has already recorded, such as a CUevent, so that streams can wait for it. */
   wrapEvent(native: unknown, options?: WrapOptions): DeviceEvent {
     const context = this.#context;
     const release = releaseOf(context, options);
@@ -128,7 +140,10 @@ export class Device implements AsyncDisposable {
     );
   }
 
-  /** Compiles ahead of the first launch, for large, contiguous arguments. Rejects with COMPILE_FAILED. */
+  /**
+   * Compiles a kernel ahead of its first launch, for large, contiguous arguments. Gives the platform's own compiled
+   * form as `native`. Rejects with COMPILE_FAILED if the backend's compiler refuses the kernel.
+   */
   prepare(kernel: Kernel<KernelParameters>): Promise<{ native: unknown }> {
     return promised(() => {
       const { kernels } = this.#context;
@@ -144,7 +159,7 @@ export class Device implements AsyncDisposable {
     });
   }
 
-  /** What this launch would run, without running it. */
+  /** Takes the arguments of `stream.launch`, and says how that launch would run. It compiles, but runs nothing. */
   explain<P extends KernelParameters>(
     kernel: Kernel<P>,
     grid: readonly number[],
@@ -156,13 +171,16 @@ export class Device implements AsyncDisposable {
     });
   }
 
-  /** Times every command that is issued to this device while `work` runs, and waits for them. One at a time. */
+  /**
+   * Times every command that is issued to this device while `work` runs, and waits for those commands. A device takes
+   * one profile at a time.
+   */
   async profile(work: () => void | Promise<void>): Promise<Profile> {
     this.#context.checkOpen();
     return profile(this.#context, checkFunction(work, "work"));
   }
 
-  /** Synchronizes every stream. It also reports the failures that disposed streams left behind. */
+  /** Waits for the work so far on every stream. Rejects if any of it failed, on a disposed stream too. */
   synchronize(): Promise<void> {
     return promised(() => {
       this.#context.checkOpen();
@@ -170,10 +188,12 @@ export class Device implements AsyncDisposable {
     });
   }
 
+  /** How much memory is in use now, and how much is held from the backend. */
   memoryStats(): MemoryStats {
     return this.#context.memory.stats();
   }
 
+  /** Lists the allocations that have not been disposed. Open the device with `trackLeaks` to get their stacks. */
   liveAllocations(): LiveAllocation[] {
     return this.#context.memory.live().map(({ byteLength, label, stack }) => ({
       byteLength,
@@ -194,6 +214,7 @@ export class Device implements AsyncDisposable {
     return this.#context.close();
   }
 
+  /** Calls `close()`, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }

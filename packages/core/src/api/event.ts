@@ -43,6 +43,7 @@ export class DeviceEvent implements Disposable {
     return event.#state;
   }
 
+  /** The device that it belongs to. */
   get device(): Device {
     return deviceOf(this.#state.context);
   }
@@ -68,7 +69,7 @@ export class DeviceEvent implements Disposable {
     return promised(() => DeviceEvent.#stateOf(this, "the event").over());
   }
 
-  /** Milliseconds between two timing events of one device. */
+  /** The milliseconds from `start` to this event. Both must be of one device, and recorded with `timing`. */
   elapsedSince(start: DeviceEvent): Promise<number> {
     return promised(() => {
       const from = DeviceEvent.#stateOf(start, "start");
@@ -83,12 +84,13 @@ export class DeviceEvent implements Disposable {
     });
   }
 
-  /** Waits that were already issued on it still hold. */
+  /** Releases the event. Waits that were already issued on it still hold. */
   dispose(): void {
     this.#disposed = true;
     this.#release();
   }
 
+  /** Calls `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }

@@ -8,12 +8,13 @@ import type { KernelDefinition } from "./kernel.ts";
 import { bindArguments } from "./launch.ts";
 import { checkGrid } from "./launch-arguments.ts";
 
-/** What a launch would run. */
+/** How a launch would run, from `device.explain`. */
 export interface Explanation {
   /** In words: how each range is spread over lanes, threads and launches, and what kept a faster way from applying. */
   readonly schedule: string;
-  /** The backend's code; a listing of the IR where that is binary. */
+  /** The generated code, or a listing of the IR where that code is binary. */
   readonly source: string;
+  /** The schedule, and then the source. */
   toString(): string;
 }
 

@@ -32,15 +32,17 @@ export class CommandGraph implements Disposable {
     if (recording.current instanceof Capture) recording.current.include(graph, given);
   }
 
+  /** The device whose streams can replay it. */
   get device(): Device {
     return deviceOf(this.#graph.context);
   }
 
-  /** Replays that were already issued still complete. */
+  /** Releases the graph and the memory that it owns. Replays that were already issued still complete. */
   dispose(): void {
     this.#release();
   }
 
+  /** Calls `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }

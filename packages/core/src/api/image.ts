@@ -30,18 +30,22 @@ export class DeviceImage implements Disposable {
     return new DeviceImage(image, ownership);
   }
 
+  /** The device that holds its memory. */
   get device(): Device {
     return deviceOf(this.#image.view.allocation.context);
   }
 
+  /** Its width in pixels. */
   get width(): number {
     return this.#image.width;
   }
 
+  /** Its height in pixels. */
   get height(): number {
     return this.#image.height;
   }
 
+  /** How it stores a pixel. */
   get format(): ImageFormat {
     return this.#image.format;
   }
@@ -72,7 +76,7 @@ export class DeviceImage implements Disposable {
     writeSurface(queue, surface, bytes, rowPitch);
   }
 
-  /** Packed rows. */
+  /** Resolves with the bytes of every pixel, row after row with no padding. */
   read(options?: OnStream): Promise<Uint8Array<ArrayBuffer>> {
     return promised(() => {
       const queue = this.#queue(options, "image.read()");
@@ -104,6 +108,7 @@ export class DeviceImage implements Disposable {
     this.#ownership?.end();
   }
 
+  /** Calls `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }

@@ -132,8 +132,15 @@ function checkKernelOptions(options: KernelOptions | undefined, owner: keyof typ
 }
 
 /**
- * Runs `body` once, now, to trace what one grid point does. Without a `gridRank` it gets three indices, of which those
- * past the grid's rank are 0.
+ * Defines a kernel. `body` says what one point of a grid does. It is called once, now, to trace its operations, and
+ * gets the parameters and the point's indices. Without a `gridRank` it gets three indices, of which those past the
+ * grid's rank are 0. Define a kernel once and launch it many times, since compiled code belongs to the kernel object.
+ *
+ * @example
+ * ```ts
+ * const double = kernel({ x: input("float32"), y: output("float32") }, ({ x, y }, [i]) => y.set(i, x.at(i).mul(2)));
+ * device.stream.launch(double, [x.size], { x, y });
+ * ```
  */
 export function kernel<const P extends KernelParameters, const Rank extends number = number>(
   parameters: P,

@@ -26,6 +26,7 @@ export class MirroredBuffer implements Disposable {
   /** The lease of the buffers that `onDevice` has given since the last `onHost`. */
   #deviceTurn: Lease | undefined;
 
+  /** Makes a value of `byteLength` zero bytes. */
   constructor(device: Device, byteLength: number) {
     const context = contextOf(device, "device");
     checkBufferLimit(context, checkSize(byteLength, "byteLength"));
@@ -34,7 +35,10 @@ export class MirroredBuffer implements Disposable {
     fillBytes(context.queue, this.#view, new Uint8Array(1));
   }
 
-  /** The array is valid until the next `onDevice`. */
+  /**
+   * Resolves with the host side. The array is valid until the next `onDevice`. A mode that writes makes the device side
+   * stale.
+   */
   onHost(mode: MapMode): Promise<Uint8Array> {
     return promised(() => {
       const { allocation } = checkLive(this.#view, "the mirrored buffer");
@@ -67,7 +71,10 @@ export class MirroredBuffer implements Disposable {
     return this.#host;
   }
 
-  /** The buffer is a view, valid until the next `onHost`. */
+  /**
+   * Gives the device side, as a view that is valid until the next `onHost`. A mode that writes makes the host side
+   * stale.
+   */
   onDevice(mode: MapMode): DeviceBuffer {
     const view = checkLive(this.#view, "the mirrored buffer");
     if (checkMapMode(mode) !== "write" && this.#stale === "device") {
@@ -82,10 +89,12 @@ export class MirroredBuffer implements Disposable {
     return DeviceBuffer.of(subView(view, 0, view.byteLength, this.#deviceTurn));
   }
 
+  /** Frees the device side, and ends its views. */
   dispose(): void {
     this.#view.lease.end();
   }
 
+  /** Calls `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }

@@ -19,13 +19,14 @@ export class ResizableBuffer implements Disposable {
   #current: Lease | undefined;
   #disposed = false;
 
-  /** The options `allocator` and `stream` apply on this device only. */
+  /** Allocates nothing yet. The options `allocator` and `stream` apply only while the storage is on `device`. */
   constructor(device: Device, options?: AllocateOptions) {
     this.#home = this.#context = contextOf(device, "device");
     this.#options = { ...knownOptions(options, ALLOCATE_OPTIONS, "ResizableBuffer", this.#home) };
     checkAllocateOptions(this.#home, this.#options);
   }
 
+  /** How many bytes are allocated now. */
   get capacity(): number {
     return this.#storage === undefined || this.#storage.allocation.disposed ? 0 : this.#storage.byteLength;
   }
@@ -60,11 +61,13 @@ export class ResizableBuffer implements Disposable {
     this.#storage = undefined;
   }
 
+  /** Frees the storage for good, and ends its view. */
   dispose(): void {
     this.#disposed = true;
     this.release();
   }
 
+  /** Calls `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }

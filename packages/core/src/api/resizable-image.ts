@@ -19,6 +19,7 @@ export class ResizableImage implements Disposable {
   #current: Lease | undefined;
   #disposed = false;
 
+  /** Allocates nothing until the first `resize`. */
   constructor(device: Device, format: ImageFormat) {
     this.#context = contextOf(device, "device");
     this.#format = checkChoice(format, IMAGE_FORMATS, "format");
@@ -50,11 +51,13 @@ export class ResizableImage implements Disposable {
     return DeviceImage.of({ ...storage, width, height, view: { ...view, lease: this.#current } });
   }
 
+  /** Frees the storage for good, and ends its view. */
   dispose(): void {
     this.#disposed = true;
     this.#storage?.view.lease.end();
   }
 
+  /** Calls `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }

@@ -20,6 +20,7 @@ export class ScratchArena implements Disposable {
   #takenBytes = 0;
   #disposed = false;
 
+  /** Makes an arena over a new buffer of `byteLength` bytes. */
   constructor(device: Device, byteLength: number);
   /** Over the caller's buffer; it cannot grow. */
   constructor(buffer: DeviceBuffer);
@@ -33,6 +34,7 @@ export class ScratchArena implements Disposable {
     this.#round = new Lease(this.#view.lease, "fresh");
   }
 
+  /** How many bytes it has in all, taken or not. */
   get capacity(): number {
     return this.#view.byteLength;
   }
@@ -61,7 +63,7 @@ export class ScratchArena implements Disposable {
     this.#takenBytes = 0;
   }
 
-  /** Grow-only. Growing rewinds. */
+  /** Grows the arena to `byteLength`, if it is smaller. Growing also rewinds it. */
   reserve(byteLength: number): void {
     this.#checkLive();
     if (checkSize(byteLength, "byteLength") <= this.capacity) return;
@@ -83,6 +85,7 @@ export class ScratchArena implements Disposable {
     this.#owned?.lease.end();
   }
 
+  /** Calls `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }

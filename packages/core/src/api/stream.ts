@@ -33,14 +33,17 @@ import {
   type Wrapper,
 } from "./unwrap.ts";
 
-/** The default is the device's own stream. */
+/** The option that chooses a stream. */
 export interface OnStream {
+  /** The stream to issue the work to. The default is `device.stream`. */
   stream?: Stream;
 }
 
 /** What a host task or foreign work reads and writes. */
 export interface Uses {
+  /** The memory that it reads. It runs after earlier writes to that memory, on any stream. */
   reads?: readonly (DeviceBuffer | DeviceImage | Tensor)[];
+  /** The memory that it writes. It runs after every earlier use of that memory, on any stream. */
   writes?: readonly (DeviceBuffer | DeviceImage | Tensor)[];
 }
 
@@ -67,6 +70,7 @@ export class Stream implements Disposable {
     return new Stream(queue, release);
   }
 
+  /** The device that runs its commands. */
   get device(): Device {
     return deviceOf(this.#queue.owner);
   }
@@ -76,7 +80,7 @@ export class Stream implements Disposable {
     return this[QUEUE].stream.native;
   }
 
-  /** Writes at the start of `destination`. The caller may change `data` as soon as this returns. */
+  /** Copies `data` to the start of `destination`. The caller may change `data` as soon as this returns. */
   write(destination: DeviceBuffer, data: ArrayBufferView): void;
   write(destination: DeviceBuffer, data: ArrayBufferView, surplus?: unknown): void {
     const queue = this[QUEUE];
@@ -90,7 +94,10 @@ export class Stream implements Disposable {
     writeBytes(queue, subView(view, 0, bytes.length), bytes);
   }
 
-  /** `into` has the source's byteLength; the result is a view of it. Leave it alone until the promise settles. */
+  /**
+   * Resolves with the bytes of `source`, after earlier work on them. If `into` is given, it must have the source's
+   * byteLength, and the result is a view of it. Leave `into` alone until the promise settles.
+   */
   read(source: DeviceBuffer): Promise<Uint8Array<ArrayBuffer>>;
   read(source: DeviceBuffer, into?: ArrayBufferView): Promise<Uint8Array>;
   read(source: DeviceBuffer, into?: ArrayBufferView, surplus?: unknown): Promise<Uint8Array> {
@@ -104,7 +111,7 @@ export class Stream implements Disposable {
     });
   }
 
-  /** Equal byteLengths, on any two devices. Overlapping ranges behave as memmove. */
+  /** Copies between two buffers of equal byteLength, on any two devices. Overlapping ranges behave as memmove. */
   copy(source: DeviceBuffer, destination: DeviceBuffer): void;
   copy(source: DeviceBuffer, destination: DeviceBuffer, surplus?: unknown): void {
     const queue = this[QUEUE];
@@ -115,7 +122,7 @@ export class Stream implements Disposable {
     copyBytes(queue, from, to);
   }
 
-  /** One byte, or a pattern of 1, 2, 4 or 8 bytes that divides the destination's byteLength. */
+  /** Repeats one byte over a buffer, or a pattern of 1, 2, 4 or 8 bytes whose length divides the buffer's. */
   fill(destination: DeviceBuffer, pattern: number | ArrayBufferView): void;
   fill(destination: DeviceBuffer, pattern: number | ArrayBufferView, surplus?: unknown): void {
     const queue = this[QUEUE];
@@ -151,7 +158,10 @@ export class Stream implements Disposable {
     );
   }
 
-  /** Runs the kernel once for each point of `grid`: 1 to 3 sizes or its `gridRank`, the last varying fastest. */
+  /**
+   * Queues a kernel to run once for each point of `grid`, and returns at once. The grid has 1 to 3 sizes, or as many as
+   * the kernel's `gridRank`, and the last varies fastest. `args` has an entry for each of the kernel's parameters.
+   */
   launch<P extends KernelParameters>(kernel: Kernel<P>, grid: readonly number[], args: KernelArguments<P>): void;
   launch(kernel: unknown, grid: readonly number[], args: unknown, surplus?: unknown): void {
     if (surplus !== undefined)
@@ -201,7 +211,7 @@ export class Stream implements Disposable {
     return CommandGraph.capture(this[QUEUE], record);
   }
 
-  /** As if the graph's commands were issued here, now, on what their arguments hold by then. */
+  /** Issues a graph's commands to this stream. They work on what their arguments hold at this point in the program. */
   replay(graph: CommandGraph): void;
   replay(graph: CommandGraph, surplus?: unknown): void {
     if (surplus !== undefined)
@@ -209,7 +219,7 @@ export class Stream implements Disposable {
     CommandGraph.replay(this[QUEUE], graph);
   }
 
-  /** A new event, which completes after the work so far. Only timing events work with `elapsedSince`. */
+  /** Gives a new event, which completes after the work so far. `elapsedSince` needs events with `timing`. */
   record(options?: { timing?: boolean }): DeviceEvent {
     return DeviceEvent.record(
       this[QUEUE],
@@ -232,12 +242,13 @@ export class Stream implements Disposable {
     return promised(() => this[QUEUE].synchronize());
   }
 
-  /** Queued work still completes. On a device's default stream it does nothing. */
+  /** Releases the stream. Its queued work still completes. On a device's default stream this does nothing. */
   dispose(): void {
     this.#disposed = this.#close !== undefined;
     this.#close?.();
   }
 
+  /** Calls `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }

@@ -11,8 +11,9 @@ import { contextOf, ON_STREAM, queueOf } from "./unwrap.ts";
 
 /** Where and how to make a tensor. */
 export interface TensorOptions<D extends DType> extends AllocateOptions {
+  /** The device to allocate it on. */
   device: Device;
-  /** Default: the typed array's, else "float32". */
+  /** The type of its elements. The default is that of a typed array that is given, and otherwise "float32". */
   dtype?: D;
 }
 

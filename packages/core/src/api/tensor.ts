@@ -70,7 +70,16 @@ export type DTypeOf<A> = A extends { readonly [Symbol.toStringTag]: "Float16Arra
         "bool" | "float16" | "bfloat16"
       >];
 
-/** A typed, strided view of a buffer, of rank 0 to 8. One that allocates owns its memory; any other borrows it. */
+/**
+ * A typed, strided view of a buffer, of rank 0 to 8. A tensor that allocates (from `empty`, `zeros`, `from`, `clone`,
+ * `to` or `astype`) owns its memory, and must be disposed. A view borrows its owner's memory, and ends with it.
+ *
+ * @example
+ * ```ts
+ * using matrix = Tensor.from([[1, 2], [3, 4]], { device });
+ * await matrix.permute([1, 0]).toArray(); // [[1, 3], [2, 4]]
+ * ```
+ */
 export class Tensor<D extends DType = DType> implements Disposable {
   readonly #tensor: TensorView;
   readonly #ownership: Ownership | undefined;
@@ -84,13 +93,14 @@ export class Tensor<D extends DType = DType> implements Disposable {
     this.#ownership = ownership;
   }
 
-  /** A tensor whose contents are unspecified. */
+  /** Allocates a contiguous tensor. Its contents are unspecified. */
   static empty<D extends DType = "float32">(shape: readonly number[], options: TensorOptions<D>): Tensor<NoInfer<D>> {
     const context = contextIn(options, TENSOR_OPTIONS, "Tensor.empty()");
     const { dtype = "float32" } = options;
     return Tensor.#create(context, checkDType(dtype), checkShape(shape), options, Tensor.empty);
   }
 
+  /** Allocates a contiguous tensor of zeros. */
   static zeros<D extends DType = "float32">(shape: readonly number[], options: TensorOptions<D>): Tensor<NoInfer<D>> {
     const context = contextIn(options, TENSOR_OPTIONS, "Tensor.zeros()");
     const { dtype = "float32" } = options;
@@ -100,8 +110,9 @@ export class Tensor<D extends DType = DType> implements Disposable {
   }
 
   /**
-   * A typed array is taken as it is, and must be the dtype's host array (or a Float16Array, or a Uint8ClampedArray).
-   * Nested JavaScript values give the shape and are converted: floats round, and an integer must fit exactly.
+   * Allocates a tensor that holds a copy of `data`. A typed array is taken bit for bit, and must be the dtype's host
+   * array (or a Float16Array, or a Uint8ClampedArray). Nested JavaScript values give the shape and are converted:
+   * floats round, and an integer must fit exactly.
    */
   static from<A extends HostArrays[DType] | Uint8ClampedArray | { readonly [Symbol.toStringTag]: "Float16Array" }>(
     data: A,
@@ -136,7 +147,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
     );
   }
 
-  /** A view. Strides count elements. The buffer must start on a multiple of the element's size. */
+  /** Views a buffer as a tensor. Strides count elements. The buffer must start on a multiple of the element's size. */
   static fromBuffer<D extends DType>(
     buffer: DeviceBuffer,
     layout: { dtype: D; shape: readonly number[]; strides?: readonly number[] },
@@ -163,20 +174,23 @@ export class Tensor<D extends DType = DType> implements Disposable {
     return new Tensor(tensor, owned.lease);
   }
 
+  /** The device that holds its memory. */
   get device(): Device {
     return deviceOf(this.#tensor.view.allocation.context);
   }
 
+  /** The type of its elements. */
   get dtype(): D {
     return this.#tensor.dtype as D;
   }
 
+  /** Its size along each axis. */
   get shape(): readonly number[] {
     this.#shape ??= Object.freeze([...this.#tensor.shape]);
     return this.#shape;
   }
 
-  /** In elements, and never negative. */
+  /** The distance between neighbours along each axis, in elements. It is never negative. */
   get strides(): readonly number[] {
     this.#strides ??= Object.freeze([...this.#tensor.strides]);
     return this.#strides;
@@ -192,12 +206,15 @@ export class Tensor<D extends DType = DType> implements Disposable {
     return this.#tensor.contiguous;
   }
 
-  /** A view from the first element to the last. */
+  /** A view of its bytes, from its first element to its last. */
   get buffer(): DeviceBuffer {
     return DeviceBuffer.of(this.#tensor.view);
   }
 
-  /** A view. One size may be -1. Never copies: throws where no view can have the shape. */
+  /**
+   * A view with another shape, in which one size may be -1. It never copies, so it throws where no view can have that
+   * shape. Call `contiguous()` first in that case.
+   */
   reshape(shape: readonly number[]): Tensor<D> {
     return new Tensor(reshaped(this.#live(), shape));
   }
@@ -227,18 +244,24 @@ export class Tensor<D extends DType = DType> implements Disposable {
     return new Tensor(broadcast(this.#live(), shape));
   }
 
-  /** For reading: a view if already contiguous, else a clone. `using` is right for both. */
+  /**
+   * Gives a view if the tensor is already contiguous, and otherwise a clone. So use the result only for reading.
+   * Declaring it with `using` is right in both cases.
+   */
   contiguous(options?: OnStream): Tensor<D> {
     this.#queue(options);
     return this.isContiguous ? new Tensor(this.#tensor) : this.#converted(this.dtype, options, this.contiguous);
   }
 
-  /** A new contiguous owner. */
+  /** Copies the elements to a new contiguous tensor, which the caller must dispose. */
   clone(options?: OnStream): Tensor<D> {
     return this.#converted(this.dtype, options, this.clone);
   }
 
-  /** A new contiguous owner on `device`. The stream may be any device's; the default is that of `device`. */
+  /**
+   * Copies the elements to a new contiguous tensor on `device`, which the caller must dispose. The option `stream` may
+   * be any device's stream. The default is that of `device`.
+   */
   to(device: Device, options?: OnStream): Tensor<D> {
     const source = this.#live();
     const context = contextOf(device, "device");
@@ -249,17 +272,24 @@ export class Tensor<D extends DType = DType> implements Disposable {
     );
   }
 
-  /** A new contiguous owner. Values convert as in NumPy, rounded once; a float saturates to an integer, NaN to 0. */
+  /**
+   * Converts the elements into a new contiguous tensor, which the caller must dispose. Values convert as in NumPy, and
+   * are rounded once. A float that becomes an integer saturates, and NaN becomes 0.
+   */
   astype<T extends DType>(dtype: T, options?: OnStream): Tensor<T> {
     return this.#converted(checkDType(dtype), options, this.astype);
   }
 
+  /** Sets every element to `value`, and returns this tensor. */
   fill(value: number | bigint | boolean, options?: OnStream): this {
     fillTensor(this.#queue(options), this.#writable(), packNested(value, "value", this.dtype, []));
     return this;
   }
 
-  /** The same shape and dtype; any strides, any device, overlap allowed. */
+  /**
+   * Copies the elements of a tensor that has the same shape and dtype, and returns this tensor. The source may have any
+   * strides, lie on any device, and overlap this tensor.
+   */
   copyFrom(source: Tensor<D>, options?: OnStream & { cast?: boolean }): this;
   /** Converts as `astype` does. */
   copyFrom(source: Tensor, options: OnStream & { cast: true }): this;
@@ -281,13 +311,19 @@ export class Tensor<D extends DType = DType> implements Disposable {
     return this;
   }
 
-  /** Row-major host data, whatever the strides. The caller may change `data` as soon as this returns. */
+  /**
+   * Sets the elements from a host array in row-major order, whatever the strides, and returns this tensor. The caller
+   * may change `data` as soon as this returns.
+   */
   write(data: HostArrays[D] | (D extends "uint8" ? Uint8ClampedArray : never), options?: OnStream): this {
     writeTensor(this.#queue(options), this.#writable(), bytesOfArray(data, "data", this.dtype, this.#tensor.shape));
     return this;
   }
 
-  /** Row-major host data, whatever the strides. Leave `into` alone until the promise settles. */
+  /**
+   * Resolves with the elements in row-major order, whatever the strides, after earlier work on them. The option `into`
+   * gives the array to fill. Leave that array alone until the promise settles.
+   */
   read(options?: OnStream & { into?: undefined }): Promise<HostArrays[D] & { readonly buffer: ArrayBuffer }>;
   read(options?: OnStream & { into?: HostArrays[D] }): Promise<HostArrays[D]>;
   read(options?: OnStream & { into?: HostArrays[D] }): Promise<HostArrays[D]> {
@@ -303,7 +339,10 @@ export class Tensor<D extends DType = DType> implements Disposable {
     });
   }
 
-  /** Nested JavaScript values, with float16 and bfloat16 decoded. It takes tensors of up to 2^25 elements. */
+  /**
+   * Resolves with the elements as nested JavaScript arrays, with float16 and bfloat16 decoded. It takes tensors of up
+   * to 2^25 elements, and is much slower than `read`.
+   */
   toArray(options?: OnStream): Promise<NestedArray> {
     return promised(() => {
       const queue = this.#queue(options);
@@ -331,6 +370,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
     this.#ownership?.end();
   }
 
+  /** Calls `dispose()`, for `using`. */
   [Symbol.dispose](): void {
     this.dispose();
   }

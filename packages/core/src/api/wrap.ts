@@ -7,6 +7,7 @@ import type { DeviceContext } from "../runtime/device/context.ts";
  * Two wraps of one handle are not ordered against each other.
  */
 export interface WrapOptions {
+  /** Called once, when Halyard has finished with the handle. Free the handle here. */
   release?: () => void;
 }
 

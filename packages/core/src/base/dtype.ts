@@ -21,11 +21,15 @@ export interface HostArrays {
 /** The type of a tensor's elements. */
 export type DType = keyof HostArrays;
 
-/** `code`, `bits` and `lanes` are DLPack's. */
+/** The size of a dtype's elements, and the fields of its DLPack `DLDataType`. */
 export interface DTypeInfo {
+  /** DLPack's type code. */
   code: number;
+  /** The size of an element in bits. */
   bits: number;
+  /** DLPack's count of vector lanes. */
   lanes: number;
+  /** The size of an element in bytes. */
   bytes: number;
 }
 

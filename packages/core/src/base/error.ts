@@ -23,8 +23,10 @@ const BRAND = Symbol.for("halyard.error");
 /** Every error that Halyard throws or rejects with. */
 export class HalyardError extends Error {
   override readonly name: string = "HalyardError";
+  /** Why it failed. Branch on this, not on the message. */
   readonly code: ErrorCode;
 
+  /** A plugin throws one of these to choose the code that its users see. */
   constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
     super(message, options);
     this.code = code;

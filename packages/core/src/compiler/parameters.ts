@@ -12,10 +12,13 @@ export type DeclaredShape = readonly (string | number)[];
 
 /** Declares an array: see `input` and `output`. */
 export interface ArrayParameter<D extends DType, Writable extends boolean, Rank extends number = number> {
+  /** The type of its elements. */
   readonly dtype: D;
+  /** True for an `output`. */
   readonly writable: Writable;
   /** How many indices it takes; 1 if left out. */
   readonly rank?: Rank;
+  /** Its sizes, if they were declared. */
   readonly shape?: DeclaredShape;
 }
 
@@ -26,7 +29,9 @@ type Declared<D extends DType, W extends boolean, R extends number, S extends De
 
 /** Declares an image: see `inputImage` and `outputImage`. */
 export interface ImageParameter<Writable extends boolean> {
+  /** The format that its argument must have. */
   readonly format: ImageFormat;
+  /** True for an `outputImage`. */
   readonly writable: Writable;
 }
 
@@ -53,8 +58,9 @@ function imageParameter<W extends boolean>(format: ImageFormat, writable: W): Im
 }
 
 /**
- * Takes a tensor of that rank or shape, with any strides. In a shape a number is a fixed size, and sizes of one name
- * must be equal. Rank 1, the default, also takes a buffer or any contiguous tensor, flat.
+ * Declares an array that a kernel reads. Its argument is a tensor of that dtype and that rank or shape, with any
+ * strides. In a shape such as `["n", 3]`, a number is a fixed size, and sizes of one name must be equal in all
+ * arguments. Rank 1, the default, also takes a buffer or any contiguous tensor as a flat array.
  */
 export function input<D extends DType, R extends number = 1, const S extends DeclaredShape = never>(
   dtype: D,
@@ -63,7 +69,9 @@ export function input<D extends DType, R extends number = 1, const S extends Dec
   return arrayParameter(dtype, false, rankOrShape) as Declared<D, false, NoInfer<R>, NoInfer<S>>;
 }
 
-/** As `input`, and writable too. Elements that the kernel does not set keep their values. */
+/**
+ * Declares an array that a kernel writes and may read. See `input`. Elements that it does not set keep their values.
+ */
 export function output<D extends DType, R extends number = 1, const S extends DeclaredShape = never>(
   dtype: D,
   rankOrShape?: R | readonly [...S],

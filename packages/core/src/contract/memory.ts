@@ -31,13 +31,17 @@ export interface BufferImpl {
  * work on. A backend names its own buffer class as `B`.
  */
 export interface Block<B extends BufferImpl = BufferImpl> {
+  /** The backend's buffer that holds it. */
   readonly handle: B;
+  /** Where it starts in that buffer. */
   readonly byteOffset: number;
+  /** Its size. */
   readonly byteLength: number;
 }
 
 /** A source of blocks. Allocators stack: each takes its memory from an upstream one, and the last from the backend. */
 export interface Allocator {
+  /** Identifies it to people, as in messages. */
   readonly name: string;
   /**
    * A block of at least `byteLength` bytes (1 or more), on a multiple of `alignment` (a power of two).

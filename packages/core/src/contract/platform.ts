@@ -13,28 +13,33 @@ export const CONTRACT_VERSION = 1;
 
 /** What a device cannot go past. */
 export interface DeviceLimits {
+  /** The size of the largest buffer. */
   readonly maxBufferBytes: number;
   /** The span of one array in a user's launch. Core splits its own fills, casts and copies. */
   readonly maxKernelArgumentBytes: number;
   /** How many array parameters one kernel may have, and how many image parameters. */
   readonly maxKernelArrays: number;
+  /** The largest width or height of an image, in pixels. */
   readonly maxImageSide: number;
 }
 
 /** What a backend says of one device. Core adds the names. */
 export interface DeviceDescription {
+  /** The device's name, for people to read. */
   readonly description: string;
+  /** "software-gpu" is a GPU's interface that a CPU emulates. */
   readonly kind: "cpu" | "gpu" | "software-gpu";
   /** "device", and whichever others the platform really has. */
   readonly memoryKinds: readonly MemoryKind[];
   /** What kernels can load and store: none without `compile`. Every dtype can be stored and copied on every device. */
   readonly kernelDTypes: readonly DType[];
+  /** The largest sizes and counts that it takes. */
   readonly limits: DeviceLimits;
 }
 
 /** Options of `openDevice`. Each backend adds its own by declaration merging, such as `threads` for cpu. */
 export interface DeviceOptions {
-  /** Caps `reservedBytes`. */
+  /** The most bytes that the device may hold from its backend, the cache included. See `MemoryStats.reservedBytes`. */
   memoryLimit?: number;
   /** Replaces the default caching allocator for "device" memory. */
   allocator?: (upstream: Allocator) => Allocator;
@@ -88,6 +93,7 @@ export interface Platform {
 
 /** An open device. It only executes: core checks arguments, orders commands and decides when to free. */
 export interface DeviceImpl<T extends BackendTypes = BackendTypes> {
+  /** Its kind, memory kinds, kernel dtypes and limits. Core enforces the limits. */
   readonly description: DeviceDescription;
   /** What users get as `device.native`. */
   readonly native?: unknown;
@@ -97,6 +103,7 @@ export interface DeviceImpl<T extends BackendTypes = BackendTypes> {
    * learns of a refusal only later fails the commands that use the buffer with OUT_OF_MEMORY.
    */
   allocate(request: AllocationRequest): T["buffer"];
+  /** A new queue that runs its commands in order. */
   createStream(): StreamImpl<T>;
   /** Called once, last: all work is over, and every buffer, image, stream, event and kernel has been let go. */
   close(): void | Promise<void>;
@@ -106,6 +113,7 @@ export interface DeviceImpl<T extends BackendTypes = BackendTypes> {
    * work off the event loop. Fails with COMPILE_FAILED. Without this, core copies and casts tensors on the host.
    */
   compile?(program: KernelProgram): T["kernel"] | Promise<T["kernel"]>;
+  /** What its compiler takes beyond a `KernelProgram`. */
   readonly kernelFeatures?: KernelFeatures;
   /** As `compile`, for a hand-written source. The backend documents its calling convention. */
   compileNative?(program: NativeProgram): T["kernel"] | Promise<T["kernel"]>;
@@ -132,7 +140,9 @@ export interface DeviceImpl<T extends BackendTypes = BackendTypes> {
    * and the `free` or `dispose` of what it returns leaves the caller's handle alive.
    */
   wrapBuffer?(native: unknown, options: { readonly byteLength: number | undefined }): Block<T["buffer"]>;
+  /** As `wrapBuffer`, for an image. */
   wrapImage?(native: unknown): T["image"];
+  /** As `wrapBuffer`, for a stream. */
   wrapStream?(native: unknown): StreamImpl<T>;
   /** Adopts an event that the caller has recorded. */
   wrapEvent?(native: unknown): T["event"];

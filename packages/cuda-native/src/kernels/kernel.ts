@@ -28,6 +28,7 @@ export interface CudaKernelHandle {
   readonly function: bigint;
   /** The CUDA C++ that was compiled. */
   readonly source: string;
+  /** The function's name in `source`. */
   readonly entryPoint: string;
 }
 

@@ -6,13 +6,15 @@ import { chosen, loadable, type NameOptions } from "../load/names.ts";
 import { type Source, withReader } from "../source/source.ts";
 import { readHeader } from "./header.ts";
 
-/** Owns its tensors: disposing it disposes them all. */
+/** A loaded GGUF file. It owns its tensors: disposing it disposes them all. */
 export interface GgufFile extends Disposable {
+  /** The loaded tensors, by name. */
   readonly tensors: ReadonlyMap<string, Tensor>;
   /** Each tensor's type, such as "Q8_0", and its shape in values. */
   readonly layouts: ReadonlyMap<string, { type: string; shape: readonly number[] }>;
   /** Numbers, bigints for 64-bit integers, booleans, strings, and arrays of those. */
   readonly metadata: ReadonlyMap<string, unknown>;
+  /** Disposes all of its tensors. */
   dispose(): void;
 }
 

@@ -8,6 +8,7 @@ import type { Reader } from "../source/reader.ts";
 
 /** Where to load, and how to follow or stop the load. */
 export interface LoadOptions {
+  /** The device to load the tensors onto. */
   device: Device;
   /** Called before the first chunk and after each. It counts the bytes that hold the chosen tensors. */
   onProgress?: (loadedBytes: number, totalBytes: number) => void;
@@ -15,10 +16,13 @@ export interface LoadOptions {
   signal?: AbortSignal;
 }
 
-/** Owns its tensors: disposing it disposes them all. */
+/** A loaded file. It owns its tensors: disposing it disposes them all. */
 export interface TensorFile extends Disposable {
+  /** The loaded tensors, by name. */
   readonly tensors: ReadonlyMap<string, Tensor>;
+  /** The strings that the file stores beside its tensors. */
   readonly metadata: ReadonlyMap<string, string>;
+  /** Disposes all of its tensors. */
   dispose(): void;
 }
 

@@ -9,6 +9,7 @@ import { LENGTH_BYTES, METADATA_KEY } from "./header.ts";
 
 /** How to write a safetensors file. */
 export interface SafetensorsOptions {
+  /** Strings to store beside the tensors. */
   metadata?: ReadonlyMap<string, string> | Readonly<Record<string, string>>;
 }
 

@@ -13,7 +13,9 @@ import { contractClash, namesOf, type Registration, registrations } from "./regi
 
 /** The devices of all imported backends, and for each platform that has none, the reason. */
 export interface DeviceList {
+  /** The devices that can be opened. Pass one's `name` to `openDevice`. */
   devices: DeviceInfo[];
+  /** The platforms that have no device here, each with the reason. */
   unavailable: { platform: string; reason: string }[];
 }
 
@@ -32,9 +34,15 @@ export async function listDevices(): Promise<DeviceList> {
 }
 
 /**
- * Opens "cpu", "webgpu", "cuda:1", in any letter case. A name never falls back to another platform.
- * No name: a gpu if there is one, else the cpu, else a software-gpu; ties go by the platform's priority.
- * Each call gives an independent Device.
+ * Opens a device by name, such as "cpu", "webgpu" or "cuda:1", in any letter case. Import its backend first. A name
+ * never falls back to another platform. With no name it opens a GPU if there is one, else a CPU, else a software GPU,
+ * and among those the platform of the highest priority. Each call gives an independent Device.
+ *
+ * @example
+ * ```ts
+ * import "@halyard/cpu";
+ * await using device = await openDevice("cpu", { threads: 2 });
+ * ```
  */
 export async function openDevice(name?: string, options?: DeviceOptions): Promise<Device> {
   if (name !== undefined && typeof name !== "string") throw invalid("name", 'a string, such as "cpu"', name);

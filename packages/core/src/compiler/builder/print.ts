@@ -6,8 +6,9 @@ import { Tracer } from "./tracer.ts";
 import { checkNoVariable, operandOf, Value } from "./value.ts";
 
 /**
- * One line for the device's `onPrint`, with spaces between its parts. A launch prints at most 1,000, and then a count.
- * Put it in a `when` to choose the points.
+ * Prints one line from the device, at each point that reaches it, with spaces between the parts. Lines go to the
+ * device's `onPrint`. A launch prints at most 1,000 lines, and then a count of the rest. Put the call in a `when` to
+ * choose the points.
  */
 export function print(...parts: readonly (string | Value<ValueType>)[]): void {
   const tracer = Tracer.current("print()");

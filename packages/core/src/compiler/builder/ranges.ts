@@ -13,7 +13,9 @@ type Term<T extends ValueType> = (index: Value<"int32">) => Value<T>;
 
 /** The largest or smallest term of a range, and where it is. */
 export interface Extreme<T extends NumberType> {
+  /** The index of the first such term, or -1 for an empty range. */
   readonly index: Value<"int32">;
+  /** That term. */
   readonly value: Value<T>;
 }
 
@@ -85,7 +87,7 @@ function fold<T extends NumberType>(kind: RangeKind, start: Index, end: Index, t
   return range.finish([range.term(term)]) as [Value<T>, Value<"int32">];
 }
 
-/** The sum of the terms, grouped as the device likes. An empty range gives 0. */
+/** The sum of `term(index)` for `start <= index < end`, grouped as the device likes. An empty range gives 0. */
 export function sum<T extends NumberType>(start: Index, end: Index, term: Term<T>): Value<T> {
   return fold("sum", start, end, term)[0];
 }
@@ -113,8 +115,9 @@ export function argMin<T extends NumberType>(start: Index, end: Index, term: Ter
 }
 
 /**
- * Several values at once. `combine` must be associative and commutative, must leave a list as it is beside
- * `identity`, and may not store.
+ * Reduces a range to several values at once. `term` gives a list of values for each index, and `combine` merges two
+ * such lists. `combine` must be associative and commutative, and may not store. Combining a list with `identity` must
+ * give that list.
  */
 export function reduce<const V extends readonly Value<ValueType>[]>(
   start: Index,
@@ -145,7 +148,10 @@ export function reduce<const V extends readonly Value<ValueType>[]>(
   return range.finish([step, combination], neutral) as never;
 }
 
-/** Gives `each` the sum of the terms up to and including its own, and returns the whole sum. `term` may not store. */
+/**
+ * A prefix sum. `each` gets every index, with the sum of the terms up to and including that index's own. Returns the
+ * whole sum. `term` may not store.
+ */
 export function scan<T extends NumberType>(
   start: Index,
   end: Index,

@@ -88,6 +88,11 @@ function compare(op: ComparisonOp, left: Value<ValueType>, right: unknown): Valu
 export class Value<T extends ValueType> {
   /** What its arithmetic is done in. */
   readonly type: T;
+  /**
+   * Only for the type checker.
+   *
+   * @hidden
+   */
   declare readonly [MAY_BE_FLOAT]: MayBeFloat[T];
   /** @internal */
   readonly ir: Node;

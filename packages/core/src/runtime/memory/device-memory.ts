@@ -21,7 +21,9 @@ export interface MemoryStats {
   usedBytes: number;
   /** Held from the backend, the cache included. */
   reservedBytes: number;
+  /** The most that `usedBytes` has been. */
   peakUsedBytes: number;
+  /** How many allocations have not been disposed. */
   liveAllocations: number;
 }
 

@@ -11,10 +11,11 @@ import { checkLive, hostViewOf, isHostVisible, type View } from "./view.ts";
 export type MapMode = "read" | "write" | "read-write";
 
 /**
- * Zero-copy where the memory is host-visible, staged elsewhere. `bytes` may be shared memory and is valid until
- * `unmap()`. A mapping keeps its block, also past its buffer's disposal.
+ * The host's access to a device's memory, from `map()`. It makes no copy where the memory is host-visible, and works on
+ * a staged copy elsewhere. A mapping keeps its memory alive, even past its buffer's disposal.
  */
 export interface Mapping extends Disposable {
+  /** The mapped bytes, which are valid until `unmap()`. They may be shared memory. */
   readonly bytes: Uint8Array;
   /** Makes what was written visible to later commands. Calling it again is harmless. */
   unmap(): void;

@@ -1,10 +1,10 @@
 /** Where a device's time went. */
 export interface Profile {
-  /** By kernel name, or by kind of transfer; the slowest first. */
+  /** One row for each kernel name or kind of transfer, with the slowest first. */
   readonly rows: readonly { name: string; calls: number; milliseconds: number }[];
   /** Chrome's trace event format, which Perfetto opens: a track for each stream. */
   readonly trace: { traceEvents: readonly object[] };
-  /** A table. */
+  /** The rows as a table, for printing. */
   toString(): string;
 }
 
