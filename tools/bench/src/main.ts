@@ -1,11 +1,11 @@
-import { readFile, writeFile } from "node:fs/promises";
 import { parseArgs } from "node:util";
 import { type GaugeResult, type Plan, type RowResult, runGauge, runRow } from "./harness/contest.ts";
 import { typicalGauge, typicalRow } from "./harness/passes.ts";
 import type { Suite } from "./harness/suite.ts";
 import { LIBRARIES } from "./peers/names.ts";
-import { chart } from "./report/chart.ts";
-import { machine, type SuiteResult, withFigures } from "./report/markdown.ts";
+import { machine } from "./report/machine.ts";
+import type { SuiteResult } from "./report/markdown.ts";
+import { record } from "./report/record.ts";
 import { gaugeLines, rowLines } from "./report/terminal.ts";
 import { gaugeVerdict, rowVerdicts } from "./report/verdicts.ts";
 import { loadSuite, suiteNames } from "./suites.ts";
@@ -14,13 +14,17 @@ const USAGE = `Usage: pnpm bench [suites or rows…] [options]
 
 A row is chosen by its name, or by the start of it. With none named, everything runs.
 
-  --quick       shorter runs, without the libraries: Halyard, plain JavaScript and the yardsticks
+  --quick       shorter runs, without stalls or the libraries: Halyard, plain JavaScript and the yardsticks
   --peer NAME   only Halyard and this peer; may be repeated; "none" leaves Halyard alone
   --passes N    run it all N times, and report each contender's median pass
-  --write       put the suites' tables, and the chart, into docs/
+  --write       put the suites' figures into docs/performance.md, its chart and README.md
   --help        this text, and the names of the suites and their rows`;
 
-const DOCS = new URL("../../../docs/", import.meta.url);
+const ROOT = new URL("../../../", import.meta.url);
+
+/** Of 1,000 runs, ten lie past the 99th percentile, so no single one decides it. */
+const FULL = { warmUpMs: 500, rounds: 10, turnMs: 100, stallRuns: 1000 };
+const QUICK = { warmUpMs: 150, rounds: 4, turnMs: 50, stallRuns: 0 };
 
 async function main(): Promise<void> {
   const { values: flags, positionals: filters } = parseArgs({
@@ -47,7 +51,7 @@ async function main(): Promise<void> {
   const suites = select(all, filters);
   const plan: Plan = {
     entry: new URL("contender.js", import.meta.url),
-    ...(flags.quick ? { warmUpMs: 150, rounds: 4, turnMs: 50 } : { warmUpMs: 500, rounds: 10, turnMs: 100 }),
+    ...(flags.quick ? QUICK : FULL),
     admits: flags.peer ? onlyPeers(all, flags.peer) : (peer) => !(flags.quick && LIBRARIES.includes(peer)),
   };
 
@@ -71,7 +75,7 @@ async function main(): Promise<void> {
   const absences = [...rows.flatMap((row) => [...row.absences.values()]), ...gauges.map(({ reading }) => reading)];
   const failures = absences.filter((absence) => typeof absence === "object" && absence.failed).length;
   if (failures > 0) throw new Error(`${failures} FAILED above${flags.write ? ", so nothing was written" : ""}`);
-  if (flags.write) await record(results);
+  if (flags.write) console.log(`Wrote ${(await record(results, ROOT)).join(", ")}`);
 }
 
 type NamedSuite = Required<Suite> & { readonly name: string };
@@ -133,14 +137,6 @@ function typicalOf({ name, rows, gauges }: NamedSuite, runs: readonly SuiteResul
     rows: rows.map((_, index) => typicalRow(own.map((result) => result.rows[index] as RowResult))),
     gauges: gauges.map((_, index) => typicalGauge(own.map((result) => result.gauges[index] as GaugeResult))),
   };
-}
-
-async function record(results: readonly SuiteResult[]): Promise<void> {
-  const page = new URL("performance.md", DOCS);
-  await writeFile(page, results.reduce(withFigures, await readFile(page, "utf8")));
-  const cpu = results.find(({ name }) => name === "cpu");
-  if (cpu) await writeFile(new URL("performance.svg", DOCS), chart(cpu.rows));
-  console.log(`Wrote docs/performance.md${cpu ? " and docs/performance.svg" : ""}`);
 }
 
 await main().catch((error: Error) => {

@@ -1,29 +1,13 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { build } from "esbuild";
-import { afterAll, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { check } from "../src/harness/check.ts";
 import { runGauge, runRow } from "../src/harness/contest.ts";
 import { median, quantile } from "../src/harness/statistics.ts";
+import { samplePlan } from "./sample-plan.ts";
 import { suite } from "./sample-suite.ts";
 
 vi.setConfig({ testTimeout: 60_000 });
 
-const folder = await mkdtemp(join(tmpdir(), "halyard-bench-test-"));
-afterAll(() => rm(folder, { recursive: true }));
-const outfile = join(folder, "sample-suite.mjs");
-const entryPoints = [fileURLToPath(new URL("sample-suite.ts", import.meta.url))];
-await build({ entryPoints, outfile, bundle: true, format: "esm", platform: "node" });
-
-const plan = {
-  entry: pathToFileURL(outfile),
-  warmUpMs: 2,
-  rounds: 2,
-  turnMs: 2,
-  admits: (peer) => peer !== "left out",
-};
+const plan = await samplePlan();
 const [mixed, noDevice, blocking] = suite.rows;
 
 test("only contenders that are right at first and at last get a time", async () => {
@@ -48,6 +32,12 @@ test("a row that Halyard has no device for is not run", async () => {
 test("a run that blocks the event loop shows as a stall", async () => {
   const { timings } = await runRow("sample", blocking, plan);
   expect(Math.min(...timings.get("Halyard").stallsMs)).toBeGreaterThan(8);
+  expect(timings.get("Halyard").stallsMs).toHaveLength(plan.stallRuns);
+});
+
+test("a plan with no runs for stalls reports none", async () => {
+  const { timings } = await runRow("sample", blocking, { ...plan, stallRuns: 0 });
+  expect(timings.get("Halyard").stallsMs).toBeUndefined();
 });
 
 test("a gauge is read in another process", async () => {

@@ -6,13 +6,16 @@ const pass = (timings, absences = {}) => ({
   absences: new Map(Object.entries(absences)),
 });
 
-test("each contender has its median pass, and the stalls of the pass whose worst is the median", () => {
+test("each contender has its median pass, and the stalls of every pass", () => {
   const { timings } = typicalRow([
     pass({ ours: { medianMs: 9, stallsMs: [0, 3] }, peer: { medianMs: 20 } }),
     pass({ ours: { medianMs: 2, stallsMs: [8, 0] }, peer: { medianMs: 30 } }),
     pass({ ours: { medianMs: 1, stallsMs: [1, 1] }, peer: { medianMs: 10 } }),
   ]);
-  expect(Object.fromEntries(timings)).toEqual({ ours: { medianMs: 2, stallsMs: [0, 3] }, peer: { medianMs: 20 } });
+  expect(Object.fromEntries(timings)).toEqual({
+    ours: { medianMs: 2, stallsMs: [0, 3, 8, 0, 1, 1] },
+    peer: { medianMs: 20 },
+  });
 });
 
 test("a failure in one pass is not outvoted", () => {

@@ -49,6 +49,11 @@ export const suite = {
     ),
     row("no device", { [HALYARD]: missing, slower: counter(60) }),
     row("blocking", { [HALYARD]: blocking }, { watchStalls: true }),
+    row(
+      "headline",
+      { [HALYARD]: counter(20), "TensorFlow.js": counter(90), "jax-js": counter(50), NumPy: counter(10) },
+      { title: "Matrix product, 1024³" },
+    ),
   ],
   gauges: [{ name: "answer", title: "answer", unit: "kB", measure: async () => 42 }],
 };

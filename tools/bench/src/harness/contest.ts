@@ -10,6 +10,8 @@ export interface Plan {
   /** In each round every contender has one turn, so that a slow spell of the machine falls on all alike. */
   readonly rounds: number;
   readonly turnMs: number;
+  /** How many further runs are watched for stalls, in a row that asks for it. With 0, none is reported. */
+  readonly stallRuns: number;
   /** Whether a peer takes part. */
   admits(peer: string): boolean;
 }
@@ -23,6 +25,7 @@ export interface Timing {
   readonly peakBytes: number;
   readonly threads?: number;
   readonly note?: string;
+  /** For each watched run, the longest that it held up the event loop. */
   readonly stallsMs?: readonly number[];
 }
 
@@ -78,7 +81,8 @@ export async function runRow(suite: string, row: Row, plan: Plan): Promise<RowRe
     );
   }
   await inTurn(async ({ name, process, samplesMs, threads, note }) => {
-    const stallsMs = name === HALYARD && row.watchStalls ? await process.call("stalls") : undefined;
+    const isWatched = name === HALYARD && row.watchStalls && plan.stallRuns > 0;
+    const stallsMs = isWatched ? await process.call("stalls", plan.stallRuns) : undefined;
     const peakBytes = await process.call("peakBytes");
     await process.call("check");
     const medianMs = median(samplesMs) / (row.operations ?? 1);

@@ -8,11 +8,12 @@ function middle<T>(items: readonly T[], measure: (item: T) => number): T {
 }
 
 function typicalTiming(timings: readonly Timing[]): Timing {
-  const { stallsMs } = middle(timings, (timing) => Math.max(0, ...(timing.stallsMs ?? [])));
-  return { ...middle(timings, ({ medianMs }) => medianMs), stallsMs };
+  // A percentile is about the rare runs, so no pass's are set aside.
+  const stallsMs = timings.flatMap((timing) => timing.stallsMs ?? []);
+  return { ...middle(timings, ({ medianMs }) => medianMs), ...(stallsMs.length > 0 && { stallsMs }) };
 }
 
-/** Each contender's median pass. One that dropped out of any pass has no figures. */
+/** Each contender's median pass, with the stalls of all. One that dropped out of any pass has no figures. */
 export function typicalRow(passes: readonly RowResult[]): RowResult {
   const { row, timings } = passes[0] as RowResult;
   // Of two entries for a contender the later stays, so failures go last.

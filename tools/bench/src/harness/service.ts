@@ -32,7 +32,7 @@ function createService(load: (suite: string) => Promise<Suite>) {
     },
     warmUp: (durationMs: number) => stopwatch.warmUp(durationMs),
     sample: (durationMs: number) => stopwatch.sample(durationMs),
-    stalls: () => stopwatch.stalls(),
+    stalls: (runs: number) => stopwatch.stalls(runs),
     check: () => stopwatch.check(),
     peakBytes: async () => process.resourceUsage().maxRSS * 1024,
     gauge: async ({ suite, name }: Address) => named((await load(suite)).gauges ?? [], name).measure(),

@@ -3,7 +3,6 @@ import { check } from "./check.ts";
 import type { Row, Trial } from "./suite.ts";
 
 const TICK_MS = 1;
-const STALL_RUNS = 15;
 
 /** Runs and times one contender, inside that contender's process. */
 export class Stopwatch {
@@ -36,10 +35,10 @@ export class Stopwatch {
     return samples;
   }
 
-  /** For each of several runs, the longest that a timer was kept waiting. */
-  async stalls(): Promise<number[]> {
+  /** For each of that many runs, the longest that a timer was kept waiting. */
+  async stalls(runs: number): Promise<number[]> {
     const stalls: number[] = [];
-    while (stalls.length < STALL_RUNS) {
+    while (stalls.length < runs) {
       let longestMs = TICK_MS;
       let previous = performance.now();
       const tick = (): void => {

@@ -4,7 +4,7 @@ import { type Contender, HALYARD, type Row, speedAtLeast, timeAtMost } from "../
 
 const CYCLES = 10_000;
 const NEW_ARRAY = "new Uint8Array(4096)";
-const FEW_LIVE = "Halyard, 100 live";
+const FEW_LIVE = "with 100 live";
 
 /** Gives the cycles done, and the buffers that they left behind. */
 function allocateAndDispose(byteLength: number, liveBuffers = 0): Contender {

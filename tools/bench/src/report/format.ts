@@ -1,4 +1,5 @@
-import type { Absence, Timing } from "../harness/contest.ts";
+import type { Absence } from "../harness/contest.ts";
+import { median, quantile } from "../harness/statistics.ts";
 
 /** Three significant digits, never in exponent form. */
 export const figure = (value: number): string => value.toLocaleString("en-US", { maximumSignificantDigits: 3 });
@@ -14,8 +15,12 @@ export function duration(ms: number): string {
 export const bandwidth = (bytes: number, ms: number): string => `${figure(bytes / ms / 1e6)} GB/s`;
 
 /** Empty where the work ran on a GPU. */
-export const threadCount = ({ threads }: Timing): string =>
+export const threadCount = (threads: number | undefined): string =>
   threads === undefined ? "" : `${threads} thread${threads === 1 ? "" : "s"}`;
+
+/** The median of the runs' stalls and their 99th percentile, no finer than a 1 ms timer can tell. */
+export const stalls = (stallsMs: readonly number[]): string[] =>
+  [median(stallsMs), quantile(stallsMs, 0.99)].map((ms) => `${ms.toFixed(1)} ms`);
 
 /** Why a figure is missing. */
 export const excuse = ({ failed, reason }: Absence): string => `${failed ? "FAILED" : "not run"}: ${reason}`;

@@ -1,9 +1,6 @@
 import type { GaugeResult, RowResult, Timing } from "../harness/contest.ts";
-import { median } from "../harness/statistics.ts";
 import { HALYARD, type Target } from "../harness/suite.ts";
 import { excuse, figure } from "./format.ts";
-
-const STALL_AIM_MS = 2;
 
 /** A target beside what was measured. */
 export interface Verdict {
@@ -12,20 +9,16 @@ export interface Verdict {
   readonly outcome: "met" | "missed" | "not measured" | "";
 }
 
-/** One for each of the row's targets, and one for its stalls. */
-export function rowVerdicts({ row, timings }: RowResult): Verdict[] {
-  const verdicts = row.targets.map((target) => judge(target, timings));
-  const stallsMs = timings.get(HALYARD)?.stallsMs;
-  if (stallsMs) {
-    const longestMs = Math.max(...stallsMs);
-    verdicts.push({
-      target: `event-loop stall ≤ ${STALL_AIM_MS} ms`,
-      measured: `${longestMs.toFixed(1)} ms (median run: ${median(stallsMs).toFixed(1)} ms)`,
-      outcome: longestMs <= STALL_AIM_MS ? "met" : "missed",
-    });
-  }
-  return verdicts;
+/** Halyard beside the fastest of a target's peers, in the target's quantity. */
+export interface Comparison {
+  readonly peer: string;
+  readonly ratio: number;
+  readonly isMet: boolean;
 }
+
+/** One for each of the row's targets. */
+export const rowVerdicts = ({ row, timings }: RowResult): Verdict[] =>
+  row.targets.map((target) => judge(target, timings));
 
 /** A gauge with no bound has no outcome. */
 export function gaugeVerdict({ gauge: { atMost, unit }, reading }: GaugeResult): Verdict {
@@ -36,17 +29,31 @@ export function gaugeVerdict({ gauge: { atMost, unit }, reading }: GaugeResult):
   return { target, measured, outcome: reading <= atMost ? "met" : "missed" };
 }
 
-function judge({ quantity, ratio, peers }: Target, timings: RowResult["timings"]): Verdict {
-  const rival = peers.length === 1 ? peers[0] : `the best of ${peers.join(", ")}`;
-  const target = `${quantity} ${quantity === "speed" ? "≥" : "≤"} ${ratio}× ${rival}`;
+/** The side from which a target bounds its ratio. */
+export const boundOf = ({ quantity }: Target): string => (quantity === "speed" ? "≥" : "≤");
+
+/** Undefined unless Halyard and one of the target's peers have figures. */
+export function compare(
+  { quantity, ratio: aim, peers }: Target,
+  timings: RowResult["timings"],
+): Comparison | undefined {
   const ours = timings.get(HALYARD);
   const [best] = [...timings].filter(([name]) => peers.includes(name)).sort(([, a], [, b]) => a.medianMs - b.medianMs);
-  if (!ours || !best) return { target, measured: "", outcome: "not measured" };
-  const measured = RATIOS[quantity](ours, best[1]);
+  if (!ours || !best) return undefined;
+  const ratio = RATIOS[quantity](ours, best[1]);
+  return { peer: best[0], ratio, isMet: quantity === "speed" ? ratio >= aim : ratio <= aim };
+}
+
+function judge(aim: Target, timings: RowResult["timings"]): Verdict {
+  const { quantity, ratio, peers } = aim;
+  const rival = peers.length === 1 ? peers[0] : `the best of ${peers.join(", ")}`;
+  const target = `${quantity} ${boundOf(aim)} ${ratio}× ${rival}`;
+  const comparison = compare(aim, timings);
+  if (!comparison) return { target, measured: "", outcome: "not measured" };
   return {
     target,
-    measured: `${figure(measured)}×${peers.length === 1 ? "" : ` ${best[0]}`}`,
-    outcome: (quantity === "speed" ? measured >= ratio : measured <= ratio) ? "met" : "missed",
+    measured: `${figure(comparison.ratio)}×${peers.length === 1 ? "" : ` ${comparison.peer}`}`,
+    outcome: comparison.isMet ? "met" : "missed",
   };
 }
 
