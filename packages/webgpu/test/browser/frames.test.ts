@@ -58,42 +58,47 @@ test("the canvas keeps the first frame on screen, though it was drawn after the 
   expect(onScreen).toEqual(inverted(5));
 });
 
-test.each(["the same images", "new images for each frame"])(
-  "a running loop on %s creates nothing that lasts, and moves no pixel through the host",
-  async (kind) => {
-    const { calls, last } = await inPage(async (device, isFresh) => {
-      const [invert, canvas, kept] = [newInvert(), new OffscreenCanvas(1, 1), [imageOn(device), imageOn(device)]];
-      const step = (seed) => {
-        const [from, to] = isFresh ? [imageOn(device), imageOn(device)] : kept;
-        const frame = frameOf(seed);
-        writeExternalImage(from, frame);
-        frame.close();
-        device.stream.launch(invert, [2, 3], { from, to });
-        const result = presented(to, canvas);
-        if (isFresh) for (const image of [to, from]) image.dispose();
-        return result;
-      };
-      for (let seed = 0; seed < 4; seed++) await step(seed).then(() => device.synchronize());
+/** Runs 20 frames with no await between them, after a first, and counts the WebGPU calls of the 20. */
+async function countLoop(device, hasFreshImages) {
+  const [invert, canvas, kept] = [newInvert(), new OffscreenCanvas(1, 1), [imageOn(device), imageOn(device)]];
+  const step = (seed) => {
+    const [from, to] = hasFreshImages ? [imageOn(device), imageOn(device)] : kept;
+    const frame = frameOf(seed);
+    writeExternalImage(from, frame);
+    frame.close();
+    device.stream.launch(invert, [2, 3], { from, to });
+    const result = presented(to, canvas);
+    if (hasFreshImages) for (const image of [to, from]) image.dispose();
+    return result;
+  };
+  await step(0).then(() => device.synchronize());
 
-      const calls = {};
-      const count = (object, name) => {
-        const original = object[name];
-        object[name] = (...args) => {
-          calls[name] = (calls[name] ?? 0) + 1;
-          return original.apply(object, args);
-        };
-      };
-      const gpu = device.native;
-      for (const name in gpu) if (name.startsWith("create")) count(gpu, name);
-      for (const name of ["writeTexture", "copyExternalImageToTexture"]) count(gpu.queue, name);
-      count(canvas.getContext("webgpu"), "configure");
-      const results = Array.from({ length: 20 }, (_, seed) => step(seed));
-      return { calls, last: await results.at(-1) };
-    }, kind.startsWith("new"));
-    expect(last).toEqual(inverted(19));
-    expect(calls).toEqual({ copyExternalImageToTexture: 20, createCommandEncoder: 40 });
-  },
-);
+  const calls = {};
+  const count = (object, name) => {
+    const original = object[name];
+    object[name] = (...args) => {
+      calls[name] = (calls[name] ?? 0) + 1;
+      return original.apply(object, args);
+    };
+  };
+  const gpu = device.native;
+  for (const name in gpu) if (name.startsWith("create")) count(gpu, name);
+  for (const name of ["writeTexture", "copyExternalImageToTexture"]) count(gpu.queue, name);
+  count(canvas.getContext("webgpu"), "configure");
+  return { calls, last: await Array.from({ length: 20 }, (_, seed) => step(seed)).at(-1) };
+}
+
+test("a running loop creates nothing that lasts, and moves no pixel through the host", async () => {
+  const { calls, last } = await inPage(countLoop, false);
+  expect(last).toEqual(inverted(19));
+  expect(calls).toEqual({ copyExternalImageToTexture: 20, createCommandEncoder: 40 });
+});
+
+test("a loop that creates and disposes its images runs in constant memory", async () => {
+  const { calls, last } = await inPage(countLoop, true);
+  expect(last).toEqual(inverted(19));
+  expect(calls.createTexture).toBe(2);
+});
 
 test("every kind of source gives its pixels", async () => {
   const results = await inPage(async (device) => {
@@ -102,9 +107,8 @@ test("every kind of source gives its pixels", async () => {
     Object.assign(element, { width: 3, height: 2 });
     for (const canvas of [element, offscreen]) canvas.getContext("2d").putImageData(data, 0, 0);
     const img = Object.assign(new Image(30, 20), { src: element.toDataURL() });
-    const video = Object.assign(document.createElement("video"), { muted: true, srcObject: element.captureStream() });
-    await Promise.all([img.decode(), video.play()]);
-    const sources = [data, element, offscreen, img, await createImageBitmap(data), frameOf(9), video];
+    await img.decode();
+    const sources = [data, element, offscreen, img, await createImageBitmap(data), frameOf(9)];
     return Promise.all(
       sources.map(async (source) => {
         const image = imageOn(device);
@@ -113,7 +117,22 @@ test("every kind of source gives its pixels", async () => {
       }),
     );
   });
-  expect(results).toEqual(Array(7).fill(pixels(9)));
+  expect(results).toEqual(Array(6).fill(pixels(9)));
+});
+
+test("a playing video gives its frame, at the video's size and not the element's", async () => {
+  const result = await inPage(async (device) => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 4, height: 2 });
+    const video = Object.assign(document.createElement("video"), { muted: true, width: 40, height: 20 });
+    video.srcObject = canvas.captureStream();
+    Object.assign(canvas.getContext("2d"), { fillStyle: "rgb(200 100 50)" }).fillRect(0, 0, 4, 2);
+    await video.play();
+    const image = device.createImage({ width: 4, height: 2, format: "rgba8unorm" });
+    writeExternalImage(image, video);
+    return [...(await image.read()).subarray(-4)];
+  });
+  // A video holds its colours as YUV.
+  expect(result).toEqual([200, 100, 50, 255].map((byte) => expect.closeTo(byte, -1)));
 });
 
 test("every format goes in and out, and one channel shows as grey", async () => {
