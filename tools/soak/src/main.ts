@@ -11,7 +11,7 @@ import { SKIPPED } from "./scenario.ts";
 import { SCENARIOS } from "./scenarios/index.ts";
 
 const NAMES = [...SCENARIOS.keys()];
-const USAGE = `Usage: pnpm soak [${NAMES.join("|")}]... [--device NAME] [--seed N] [--scale FRACTION]`;
+const USAGE = `Usage: pnpm soak [${NAMES.join("|")}]... [--device NAME] [--seed N] [--scale FACTOR]`;
 const CHILD = fileURLToPath(new URL("child.js", import.meta.url));
 const SILENCE_LIMIT_MS = 180_000;
 

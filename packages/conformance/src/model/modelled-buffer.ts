@@ -50,13 +50,28 @@ export function assign({ owner, view, bytes }: Range, values: ArrayLike<number>,
   bytes.set(values);
 }
 
+const wordsOf = (bytes: Int16Array): Uint32Array => new Uint32Array(Uint8Array.from(bytes).buffer);
+
+/** The bytes of `words`. A word is lost as a whole where `isLost` says that of one of its bytes. */
+function bytesOf(words: Uint32Array, isLost: (index: number) => boolean): Int16Array {
+  const bytes = new Int16Array(new Uint8Array(words.buffer));
+  for (let index = 0; index < bytes.length; index++) {
+    if (isLost(index)) bytes.fill(LOST, index & ~3, (index | 3) + 1);
+  }
+  return bytes;
+}
+
 /** The model of the `multiplyAdd` kernel. */
 export function multiplyAddModel(a: number, x: Int16Array, y: Int16Array): Int16Array {
-  const [xWords, yWords] = [x, y].map((bytes) => new Uint32Array(Uint8Array.from(bytes).buffer));
-  const words = (yWords as Uint32Array).map((word, index) => Math.imul(word, a) + (xWords?.[index] as number));
-  const result = new Int16Array(new Uint8Array(words.buffer));
-  for (let index = 0; index < result.length; index++) {
-    if (x[index] === LOST || y[index] === LOST) result.fill(LOST, index & ~3, (index | 3) + 1);
-  }
-  return result;
+  const xWords = wordsOf(x);
+  const words = wordsOf(y).map((word, index) => Math.imul(word, a) + (xWords[index] as number));
+  return bytesOf(words, (index) => x[index] === LOST || y[index] === LOST);
+}
+
+/** The model of the `addTotal` kernel. */
+export function addTotalModel(x: Int16Array, y: Int16Array): Int16Array {
+  const total = wordsOf(x).reduce((sum, word) => (sum + word) >>> 0, 0);
+  const isTotalLost = x.includes(LOST);
+  const words = wordsOf(y).map((word) => word + total);
+  return bytesOf(words, (index) => isTotalLost || y[index] === LOST);
 }

@@ -1,8 +1,9 @@
 // The commands of a random program that a graph can hold, each with its effect on the model.
 
 import type { Stream } from "@halyard/core";
+import { input, kernel, output, parallel, sum } from "@halyard/core/kernel";
 import { fillWithPattern, multiplyAdd } from "../harness/probes.ts";
-import { assign, multiplyAddModel, type Range } from "./modelled-buffer.ts";
+import { addTotalModel, assign, multiplyAddModel, type Range } from "./modelled-buffer.ts";
 
 export interface Operation {
   readonly text: string;
@@ -51,5 +52,24 @@ export function launching(a: number, x: Range, y: Range): Operation {
     ranges: [x, y],
     issue: (stream) => stream.launch(multiplyAdd, [x.bytes.length / 4], { a, x: x.view, y: y.view }),
     apply: () => assign(y, multiplyAddModel(a, x.bytes, y.bytes), x, y),
+  };
+}
+
+const addTotal = kernel(
+  { x: input("uint32"), y: output("uint32") },
+  ({ x, y }) => {
+    const total = sum(0, x.shape[0], (j) => x.at(j));
+    parallel(0, x.shape[0], (j) => y.set(j, y.at(j).add(total)));
+  },
+  { name: "addTotal" },
+);
+
+/** One point, whose ranges do all the work. */
+export function launchingRanges(x: Range, y: Range): Operation {
+  return {
+    text: `launch ${y.name} = itself + the sum of ${x.name}`,
+    ranges: [x, y],
+    issue: (stream) => stream.launch(addTotal, [1], { x: x.view, y: y.view }),
+    apply: () => assign(y, addTotalModel(x.bytes, y.bytes), x, y),
   };
 }

@@ -3,7 +3,7 @@ import { check, equal, Mismatch, throwsCode } from "../harness/assert.ts";
 import { failToWrite, PLANNED_FAILURE, sleep } from "../harness/probes.ts";
 import type { Random } from "../harness/random.ts";
 import { assign, LOST, ModelledBuffer, type Range } from "./modelled-buffer.ts";
-import { copying, copyingThroughTemporary, filling, launching, type Operation } from "./operations.ts";
+import { copying, copyingThroughTemporary, filling, launching, launchingRanges, type Operation } from "./operations.ts";
 
 export interface ProgramOptions {
   readonly devices: readonly Device[];
@@ -205,7 +205,7 @@ export class RandomProgram implements Disposable {
     const points = this.#length(Math.min(first.buffer.byteLength, second.buffer.byteLength, 1024) >> 2);
     const x = first.place(this.#random, 4 * points, 4);
     const y = first === second ? x : second.place(this.#random, 4 * points, 4);
-    return launching(this.#random.uint32(), x, y);
+    return points > 0 && this.#random.chance(0.3) ? launchingRanges(x, y) : launching(this.#random.uint32(), x, y);
   }
 
   #fail(issuer: Issuer): void {

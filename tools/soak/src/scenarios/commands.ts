@@ -2,7 +2,9 @@ import { type Device, openDevice } from "@halyard/core";
 import { check, equal, Random, RandomProgram, sleep } from "../kit.ts";
 import { megabytes, type Scenario, type Trial } from "../scenario.ts";
 
-const STEPS = 20;
+const MIN_STEPS = 20;
+/** Each step reports its progress, and a software adapter must get through one before it counts as hung. */
+const MAX_COMMANDS_PER_STEP = 50_000;
 /** Caches fill and code is compiled in the first steps. */
 const WARM_STEPS = 5;
 /** In bytes. A leak of 20 for each of a million commands is past `heapUsed`; `rss` allows for the system's allocator. */
@@ -19,10 +21,11 @@ async function settledMemory(devices: readonly Device[]): Promise<typeof ALLOWED
 }
 
 async function followModel(trial: Trial, devices: Device[], commands: number, failures: boolean): Promise<string> {
-  const perStep = Math.ceil((commands * trial.scale) / STEPS);
+  const steps = Math.max(MIN_STEPS, Math.ceil((commands * trial.scale) / MAX_COMMANDS_PER_STEP));
+  const perStep = Math.ceil((commands * trial.scale) / steps);
   using program = new RandomProgram({ devices, streams: 8, random: new Random(trial.seed), failures });
   let warm = await settledMemory(devices);
-  for (let step = 1; step <= STEPS; step++) {
+  for (let step = 1; step <= steps; step++) {
     await program.run(perStep);
     if (step === WARM_STEPS) warm = await settledMemory(devices);
     trial.progress(`${step * perStep} commands`);
@@ -39,7 +42,7 @@ async function followModel(trial: Trial, devices: Device[], commands: number, fa
     device.trim();
     equal(device.memoryStats().reservedBytes, 0, "reservedBytes at the end");
   }
-  return `${STEPS * perStep} commands; ${growths.join(", ")}`;
+  return `${steps * perStep} commands; ${growths.join(", ")}`;
 }
 
 /** A million mixed commands over 8 streams follow the sequential model, in flat memory. */
