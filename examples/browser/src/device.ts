@@ -1,4 +1,4 @@
-// All of the page's device code. Only the way in and the way out differ between cpu and webgpu.
+// What the page does with an open device. Only the way in and the way out differ between cpu and webgpu.
 
 import { type Device, type DeviceImage, type Explanation, type Stream, Tensor } from "@halyard/core";
 import "@halyard/cpu";

@@ -8,7 +8,11 @@ export type Platform = "cpu" | "webgpu";
 export const canvasOf = (platform: Platform): HTMLCanvasElement => find(`#${platform} canvas`);
 
 export function showDevice(platform: Platform, { kind, description }: DeviceInfo): void {
-  setText(`#${platform} .about`, kind === "software-gpu" ? `Software adapter, not a GPU: ${description}` : description);
+  let about = description;
+  if (kind === "software-gpu") about = `Software adapter, not a GPU: ${description}`;
+  // Here the device's own description speaks to a programmer, of headers that a visitor cannot change.
+  if (kind === "cpu" && !crossOriginIsolated) about = "WebAssembly SIMD on 1 thread";
+  setText(`#${platform} .about`, about);
 }
 
 export function showWorking(platform: Platform): void {

@@ -199,6 +199,7 @@ test("with no WebGPU, isolation or Symbol.dispose, cpu runs and the page says wh
   });
   await settled(page);
   expect(await page.textContent("#cpu .time")).toMatch(/ ms$/);
+  expect(await page.textContent("#cpu .about")).toBe("WebAssembly SIMD on 1 thread");
   expect(await page.textContent("#webgpu .problem")).toMatch(/^This browser has no WebGPU/);
   expect(await page.textContent("#verdict h2")).toBe("Nothing to compare");
   expect(errors).toEqual([]);
