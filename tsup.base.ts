@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import type { Options } from "tsup";
 
 /** What every published package's build shares. */
@@ -7,6 +8,7 @@ export const library: Options = {
   platform: "neutral",
   removeNodeProtocol: false,
   external: [/^node:/],
+  inject: [fileURLToPath(new URL("tsup.symbols.ts", import.meta.url))],
   sourcemap: true,
   // Declarations take twenty times as long as the code, so they are a task of their own: see tsup.types.ts.
   clean: ["!**/*.d.ts"],

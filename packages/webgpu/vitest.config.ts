@@ -35,8 +35,16 @@ function inChromium() {
   return [];
 }
 
+function inOtherBrowsers() {
+  return (["firefox", "webkit"] as const).flatMap((name) => {
+    if (COMPONENTS[name].path !== undefined) return [project(name, ["test/engines/*.test.ts"], { ENGINE: name })];
+    reportMissing(`the conformance kit in ${name}`, COMPONENTS[name].remedy);
+    return [];
+  });
+}
+
 function onComponents(mode: string) {
-  if (mode === "long") return [...onDriver("lavapipe"), ...inDeno(), ...inChromium()];
+  if (mode === "long") return [...onDriver("lavapipe"), ...inDeno(), ...inChromium(), ...inOtherBrowsers()];
   const onGpu = process.env.HALYARD_TEST_GPU ? [project("gpu", ["test/dawn/*.test.ts"])] : [];
   return [...onDriver("swiftshader"), ...onGpu];
 }

@@ -97,16 +97,15 @@ export class Tensor<D extends DType = DType> implements Disposable {
   static empty<D extends DType = "float32">(shape: readonly number[], options: TensorOptions<D>): Tensor<NoInfer<D>> {
     const context = contextIn(options, TENSOR_OPTIONS, "Tensor.empty()");
     const { dtype = "float32" } = options;
-    return Tensor.#create(context, checkDType(dtype), checkShape(shape), options, Tensor.empty);
+    return new Tensor(...Tensor.#create(context, checkDType(dtype), checkShape(shape), options, Tensor.empty));
   }
 
   /** Allocates a contiguous tensor of zeros. */
   static zeros<D extends DType = "float32">(shape: readonly number[], options: TensorOptions<D>): Tensor<NoInfer<D>> {
     const context = contextIn(options, TENSOR_OPTIONS, "Tensor.zeros()");
     const { dtype = "float32" } = options;
-    return Tensor.#create(context, checkDType(dtype), checkShape(shape), options, Tensor.zeros, ({ view }) =>
-      fillBytes(queueOrDefault(context, options), view, new Uint8Array(1)),
-    );
+    const clear = ({ view }: TensorView): void => fillBytes(queueOrDefault(context, options), view, new Uint8Array(1));
+    return new Tensor(...Tensor.#create(context, checkDType(dtype), checkShape(shape), options, Tensor.zeros, clear));
   }
 
   /**
@@ -142,9 +141,8 @@ export class Tensor<D extends DType = DType> implements Disposable {
       checkBufferLimit(context, packedByteLength({ dtype, shape }));
       bytes = packNested(data, "data", dtype, nesting);
     }
-    return Tensor.#create(context, dtype, shape, options, Tensor.from, ({ view }) =>
-      writeBytes(queueOrDefault(context, options), view, bytes, !typed),
-    );
+    const write = ({ view }: TensorView): void => writeBytes(queueOrDefault(context, options), view, bytes, !typed);
+    return new Tensor(...Tensor.#create(context, dtype, shape, options, Tensor.from, write));
   }
 
   /** Views a buffer as a tensor. Strides count elements. The buffer must start on a multiple of the element's size. */
@@ -155,14 +153,15 @@ export class Tensor<D extends DType = DType> implements Disposable {
     return new Tensor(viewOfBuffer(viewOf(buffer, "buffer"), layout));
   }
 
-  static #create<D extends DType>(
+  /** Gives the constructor's arguments, not a tensor, so that `entry` cannot end in a call of this: see `Entry`. */
+  static #create(
     context: DeviceContext,
     dtype: DType,
     shape: readonly number[],
     options: AllocateOptions,
     entry: Entry,
     initialize?: (tensor: TensorView) => void,
-  ): Tensor<D> {
+  ): [TensorView, Ownership] {
     const owned = allocateOwned(context, packedByteLength({ dtype, shape }), options, entry);
     const tensor = tensorView(owned, dtype, shape);
     try {
@@ -171,7 +170,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
       owned.lease.end();
       throw error;
     }
-    return new Tensor(tensor, owned.lease);
+    return [tensor, owned.lease];
   }
 
   /** The device that holds its memory. */
@@ -250,12 +249,13 @@ export class Tensor<D extends DType = DType> implements Disposable {
    */
   contiguous(options?: OnStream): Tensor<D> {
     this.#queue(options);
-    return this.isContiguous ? new Tensor(this.#tensor) : this.#converted(this.dtype, options, this.contiguous);
+    if (this.isContiguous) return new Tensor(this.#tensor);
+    return new Tensor(...this.#converted(this.dtype, options, this.contiguous));
   }
 
   /** Copies the elements to a new contiguous tensor, which the caller must dispose. */
   clone(options?: OnStream): Tensor<D> {
-    return this.#converted(this.dtype, options, this.clone);
+    return new Tensor(...this.#converted(this.dtype, options, this.clone));
   }
 
   /**
@@ -267,9 +267,8 @@ export class Tensor<D extends DType = DType> implements Disposable {
     const context = contextOf(device, "device");
     const queue = anyQueue(context, options, "tensor.to()");
     const stream = queue.owner === context ? options?.stream : undefined;
-    return Tensor.#create(context, source.dtype, source.shape, { stream }, this.to, (copy) =>
-      copyTensor(queue, source, copy),
-    );
+    const fill = (copy: TensorView): void => copyTensor(queue, source, copy);
+    return new Tensor(...Tensor.#create(context, source.dtype, source.shape, { stream }, this.to, fill));
   }
 
   /**
@@ -277,7 +276,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
    * are rounded once. A float that becomes an integer saturates, and NaN becomes 0.
    */
   astype<T extends DType>(dtype: T, options?: OnStream): Tensor<T> {
-    return this.#converted(checkDType(dtype), options, this.astype);
+    return new Tensor(...this.#converted(checkDType(dtype), options, this.astype));
   }
 
   /** Sets every element to `value`, and returns this tensor. */
@@ -408,7 +407,7 @@ export class Tensor<D extends DType = DType> implements Disposable {
     return chosenQueue(this.#live().view.allocation.context, options, "this method of a tensor", known);
   }
 
-  #converted<T extends DType>(dtype: T, options: OnStream | undefined, entry: Entry): Tensor<T> {
+  #converted(dtype: DType, options: OnStream | undefined, entry: Entry): [TensorView, Ownership] {
     const queue = this.#queue(options);
     const source = this.#tensor;
     return Tensor.#create(queue.owner, dtype, source.shape, { stream: options?.stream }, entry, (copy) =>

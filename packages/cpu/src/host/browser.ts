@@ -6,7 +6,8 @@ let workerUrl: string | undefined;
 /** A page, or one of its workers. */
 export const browserHost: Host = {
   cores: () => navigator.hardwareConcurrency,
-  canShareMemory: () => globalThis.crossOriginIsolated === true,
+  // WebKitGTK has no SharedArrayBuffer even in an isolated page.
+  canShareMemory: () => globalThis.crossOriginIsolated === true && typeof SharedArrayBuffer === "function",
   lendsThread: false,
 
   async startThread({ onMessage, onEnd }) {

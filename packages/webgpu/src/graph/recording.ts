@@ -90,7 +90,8 @@ export class Recording implements Commands {
       all.set(words, offset / 4);
       offset += resource.size;
     }
-    device.queue.writeBuffer(buffer, 0, all);
+    // Deno aborts on an empty array, which a graph of copies alone gives.
+    if (all.length > 0) device.queue.writeBuffer(buffer, 0, all);
     for (const words of this.#args.splice(0)) this.#argsGroups.push(groups.get(words.join()) as GPUBindGroup);
     return buffer;
   }

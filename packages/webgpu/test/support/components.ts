@@ -25,6 +25,14 @@ export const COMPONENTS = {
     path: firstExisting(env.HALYARD_CHROMIUM ? [env.HALYARD_CHROMIUM] : ["chromium", "google-chrome"].flatMap(onPath)),
     remedy: "put chromium on PATH, or set HALYARD_CHROMIUM to it",
   },
+  firefox: {
+    path: firstExisting(["firefox-esr", "firefox"].flatMap(onPath)),
+    remedy: "install Debian's firefox-esr",
+  },
+  webkit: {
+    path: firstExisting(onPath("xvfb-run")) && firstExisting(onPath("WebKitWebDriver")),
+    remedy: "install Debian's webkit2gtk-driver, xvfb and xauth",
+  },
 };
 
 /** Says that the tests on a component cannot run. In CI that is a failure. */

@@ -6,7 +6,10 @@ import type { Allocation } from "./allocation.ts";
 import { Ownership } from "./lease.ts";
 import { type View, wholeView } from "./view.ts";
 
-/** The public function that the user called. The stack that `trackLeaks` records starts at its caller. */
+/**
+ * The public function that the user called. The stack that `trackLeaks` records starts at its caller. It must not
+ * allocate in a tail call, as WebKit and Bun then drop it from the stack.
+ */
 export type Entry = object;
 
 export interface OwnedView extends View {
@@ -33,9 +36,10 @@ export function own(allocation: Allocation, entry?: Entry): OwnedView {
 }
 
 function stackAbove(entry: Entry): string {
-  const error = new Error();
-  (Error as { captureStackTrace?(target: object, above: Entry): void }).captureStackTrace?.(error, entry);
-  return (error.stack ?? "").replace(/^Error.*\n/, "");
+  // WebKit would keep the whole stack of an Error.
+  const trace: { stack?: string } = {};
+  (Error as { captureStackTrace?(target: object, above: Entry): void }).captureStackTrace?.(trace, entry);
+  return (trace.stack ?? new Error().stack ?? "").replace(/^Error.*\n/, "");
 }
 
 /**
