@@ -50,9 +50,6 @@ importers:
       '@halyard/webgpu':
         specifier: workspace:*
         version: link:../../packages/webgpu
-      preprocess:
-        specifier: workspace:*
-        version: link:../preprocess
 
   examples/chat:
     dependencies:

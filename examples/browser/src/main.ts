@@ -1,6 +1,5 @@
 // Connects the page's controls.
 
-import "./polyfill.ts";
 import sample from "./sample.svg?raw";
 import { refuse, rerun, stopCamera, toggleCamera, useFiles } from "./sources.ts";
 import { showCode } from "./view/code.ts";

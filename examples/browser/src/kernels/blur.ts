@@ -16,9 +16,8 @@ export const blur = kernel(
   },
   ({ dy, dx, photo, result }, [y, x]) => {
     const taps = steps.map((step) => {
-      const row = y.add(dy.mul(step)).clamp(0, photo.height.sub(1));
-      const column = x.add(dx.mul(step)).clamp(0, photo.width.sub(1));
-      return photo.at(row, column).map((c) => c.mul(bell(step) / total));
+      const tap = photo.atClamped(y.add(dy.mul(step)), x.add(dx.mul(step)));
+      return tap.map((c) => c.mul(bell(step) / total));
     });
     const pixel = taps.reduce((a, b) => a.map((c, i) => c.add(b[i] ?? 0)));
     result.set([y, x], pixel);

@@ -5,9 +5,7 @@ type Rgb = [red: Int, green: Int, blue: Int];
 
 /** A pixel from 0 to 255. Outside, the nearest one. */
 export function levelsAt(photo: InputImage, y: Int, x: Int): Rgb {
-  const row = y.clamp(0, photo.height.sub(1));
-  const column = x.clamp(0, photo.width.sub(1));
-  const rgb = photo.at(row, column).slice(0, 3);
+  const rgb = photo.atClamped(y, x).slice(0, 3);
   return rgb.map((c) => c.mul(255).round().cast("int32")) as Rgb;
 }
 

@@ -1,3 +1,4 @@
+import { Tensor } from "@halyard/core";
 // Declared shapes, the loads that say what lies outside, atomics, and the layouts that a backend may take in wide steps.
 
 import { HalyardError } from "@halyard/core";
@@ -72,6 +73,21 @@ export const accessCases = topic(
       equal(await y.read(), [-1, -1, 5, 6, 7, -1, 5, 5, 5, 6, 7, 7]);
       t.device.stream.launch(around, [6], { x: zeros(t, "int32", [0]), y });
       equal(await y.read(), [...Array(6).fill(-1), ...Array(6).fill(0)], "from an empty array, y");
+    },
+
+    async "an image's atOr and atClamped reach past each edge, on a checked device too"(t) {
+      const around = kernel({ image: inputImage("rgba32float"), y: output("float32", 3) }, ({ image, y }, [i, j]) => {
+        y.set([0, i, j], image.atOr(-1, i.sub(1), j.sub(1))[2] ?? 0);
+        y.set([1, i, j], image.atClamped(i.sub(1), j.sub(1))[2] ?? 0);
+      });
+      for (const device of [t.device, await t.open({ checked: true })]) {
+        using image = device.createImage({ width: 2, height: 1, format: "rgba32float" });
+        using y = Tensor.zeros([2, 3, 4], { device });
+        image.write(Float32Array.of(1, 2, 3, 4, 5, 6, 7, 8));
+        device.stream.launch(around, [3, 4], { image, y });
+        const [outside, nearest] = [Array(4).fill(-1), [3, 3, 7, 7]];
+        equal(await y.read(), [...outside, -1, 3, 7, -1, ...outside, ...nearest, ...nearest, ...nearest]);
+      }
     },
 
     async "sample is bilinear between pixel centres, and clamps at the edges"(t) {

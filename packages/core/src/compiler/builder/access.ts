@@ -56,6 +56,12 @@ export class TracedMemory<Slot extends ArraySlot | ImageSlot> {
     return indices;
   }
 
+  /** The position along `axis` that is nearest to `index`. */
+  clamp(index: Node, axis: number): Node {
+    const { tracer, shape } = this;
+    return tracer.min(tracer.max(index, 0), tracer.sub((shape[axis] as Value<"int32">).ir, 1));
+  }
+
   inside(indices: readonly Node[], mayMiss = false): Node {
     return this.tracer.emit({ op: "inside", type: "bool", operands: indices, of: this.slot, mayMiss });
   }

@@ -84,9 +84,7 @@ export function arrayHandle<D extends DType>(memory: TracedMemory<ArraySlot>): O
       return Value.of(tracer, Object.is(fallback, 0) ? loaded : tracer.select(inside, loaded, otherwise));
     },
     atClamped(...index) {
-      const indices = memory
-        .indicesOf("atClamped", index)
-        .map((position, axis) => tracer.min(tracer.max(position, 0), tracer.sub((shape[axis] as Sizes[0]).ir, 1)));
+      const indices = memory.indicesOf("atClamped", index).map((position, axis) => memory.clamp(position, axis));
       return Value.of(tracer, tracer.load(array, offsetOf(indices), memory.inside(indices, true)));
     },
     set(index: unknown, value: unknown, ...surplus: unknown[]) {

@@ -18,6 +18,10 @@ interface ImageSize {
 export interface InputImage extends ImageSize {
   /** One value for each channel; all 0 outside the image. */
   at(y: Index, x: Index): readonly Value<"float32">[];
+  /** As `at`, but every channel is `fallback` outside the image. A checked device takes that as meant. */
+  atOr(fallback: Operand<"float32">, y: Index, x: Index): readonly Value<"float32">[];
+  /** The nearest pixel. */
+  atClamped(y: Index, x: Index): readonly Value<"float32">[];
   /** Bilinear, in float32 on every device, clamped at the edges. Pixel (0, 0) has its centre at (0.5, 0.5). */
   sample(y: Operand<"float32">, x: Operand<"float32">): readonly Value<"float32">[];
 }
@@ -50,10 +54,13 @@ export function imageHandle(memory: TracedMemory<ImageSlot>): InputImage & Outpu
   const count = PIXEL_LAYOUTS[format].channels;
   const [height, width] = memory.shape as [Value<"int32">, Value<"int32">];
 
-  function pixelAt(method: string, index: readonly unknown[]): Pixel {
+  function placeOf(method: string, index: readonly unknown[]): [y: Node, x: Node] {
     if (image.writable) throw misuse(`${name}.${method}() reads an output image, which a kernel can only write`);
-    const [y, x] = memory.indicesOf(method, index) as [Node, Node];
-    const operands = [y, x, memory.inside([y, x])] as const;
+    return memory.indicesOf(method, index) as [Node, Node];
+  }
+
+  function pixelAt([y, x]: readonly [Node, Node], inside = memory.inside([y, x])): Pixel {
+    const operands = [y, x, inside] as const;
     return Array.from({ length: count }, (_, channel) =>
       Value.of(tracer, tracer.emit({ op: "loadChannel", type: "float32", operands, image, channel })),
     );
@@ -62,13 +69,23 @@ export function imageHandle(memory: TracedMemory<ImageSlot>): InputImage & Outpu
   return memory.expose<InputImage & OutputImage>({
     width,
     height,
-    at: (...index) => pixelAt("at", index),
+    at: (...index) => pixelAt(placeOf("at", index)),
+    atOr(fallback, ...index) {
+      const place = placeOf("atOr", index);
+      const otherwise = operandOf(tracer, "float32", fallback, `the fallback of ${name}.atOr()`);
+      const inside = memory.inside(place, true);
+      return pixelAt(place, inside).map(({ ir }) => Value.of(tracer, tracer.select(inside, ir, otherwise)));
+    },
+    atClamped(...index) {
+      const [y, x] = placeOf("atClamped", index);
+      return pixelAt([memory.clamp(y, 0), memory.clamp(x, 1)]);
+    },
     sample(y, x) {
       const coordinate = (given: unknown): Value<"float32"> =>
         Value.of(tracer, operandOf(tracer, "float32", given, `a coordinate of ${name}.sample()`));
       const [rows, columns] = [neighboursOf(coordinate(y), height), neighboursOf(coordinate(x), width)];
-      const along = (row: Index) =>
-        mix(pixelAt("sample", [row, columns.first]), pixelAt("sample", [row, columns.second]), columns.weight);
+      const at = (row: Index, column: Index) => pixelAt(placeOf("sample", [row, column]));
+      const along = (row: Index) => mix(at(row, columns.first), at(row, columns.second), columns.weight);
       return mix(along(rows.first), along(rows.second), rows.weight);
     },
     set(index, channels, ...surplus: unknown[]) {
