@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { examplesOf } from "../src/pages/examples.ts";
 import { brokenLinks } from "../src/pages/links.ts";
 import { checkOutput } from "../src/pages/output.ts";
+import { misquotedFiles } from "../src/pages/quotations.ts";
 
 const block = (language, code, note) => `${note ? `<!-- ${note} -->\n` : ""}\`\`\`${language}\n${code}\n\`\`\`\n\n`;
 const examples = (...blocks) => examplesOf(marked.lexer(blocks.join("")));
@@ -45,4 +46,11 @@ test("a link to a missing file or heading is found", () => {
   const links = ["../LICENSE", "gone.md", "../README.md#halyard", "../README.md#gone", "https://example.com/gone"];
   const page = marked.lexer(links.map((link) => `- [text](${link})\n`).join(""));
   expect(brokenLinks("docs/install.md", page)).toEqual(["gone.md", "../README.md#gone"]);
+});
+
+test("a quotation that its file does not hold is found", () => {
+  const file = "examples/recipes/src/commonjs/require.cjs";
+  const misquoted = (code) => misquotedFiles(marked.lexer(block("js", code, file)));
+  expect(misquoted("await device.close();\n}")).toEqual([]);
+  expect(misquoted("await device.open();\n}")).toEqual([file]);
 });

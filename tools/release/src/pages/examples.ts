@@ -3,6 +3,7 @@
 import type { Token } from "marked";
 import ts from "typescript";
 import { type CodeBlock, codeBlocks } from "./page.ts";
+import { isQuotation } from "./quotations.ts";
 
 /** One program of a page. */
 export interface Example {
@@ -16,9 +17,6 @@ export interface Example {
 }
 
 const importsOf = (code: string): string[] => ts.preProcessFile(code).importedFiles.map(({ fileName }) => fileName);
-
-/** A block under a source file's path is a quotation, which the tests beside that file compare. */
-const isQuotation = ({ note }: CodeBlock): boolean => /^\S+\.ts$/.test(note);
 
 function continues(example: Example, block: CodeBlock): boolean {
   const imported = importsOf(example.code);
