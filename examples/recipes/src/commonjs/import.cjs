@@ -1,0 +1,10 @@
+async function main() {
+  const { openDevice, Tensor } = await import("@halyard/core");
+  await import("@halyard/cpu");
+
+  const device = await openDevice();
+  const x = Tensor.from([1.5, -2.5, 300], { device });
+  console.log(await x.astype("uint8").read()); // Uint8Array [1, 0, 255]
+  await device.close();
+}
+main();

@@ -1,0 +1,41 @@
+import { type Device, ResizableImage } from "@halyard/core";
+import { inputImage, kernel, outputImage } from "@halyard/core/kernel";
+import { present, writeExternalImage } from "@halyard/webgpu";
+
+const RGBA = "rgba8unorm";
+
+const swapRedAndBlue = kernel({ from: inputImage(RGBA), to: outputImage(RGBA) }, ({ from, to }, [y, x]) => {
+  const [red, green, blue, alpha] = from.at(y, x);
+  to.set([y, x], [blue, green, red, alpha]);
+});
+
+/** Decodes a video, runs the kernel on each frame, shows the result, and hands it to a configured encoder. */
+export async function filterVideo(
+  video: { config: VideoDecoderConfig; chunks: Iterable<EncodedVideoChunk> },
+  { device, canvas, encoder }: { device: Device; canvas: HTMLCanvasElement; encoder: VideoEncoder },
+): Promise<void> {
+  using decoded = new ResizableImage(device, RGBA);
+  using filtered = new ResizableImage(device, RGBA);
+
+  function filter(frame: VideoFrame): void {
+    const { displayWidth: width, displayHeight: height, timestamp } = frame;
+    const [from, to] = [decoded.resize(width, height), filtered.resize(width, height)];
+    writeExternalImage(from, frame);
+    frame.close();
+    device.stream.launch(swapRedAndBlue, [height, width], { from, to });
+    present(to, canvas);
+    device.stream.external(() => {
+      const shown = new VideoFrame(canvas, { timestamp });
+      encoder.encode(shown);
+      shown.close();
+    });
+  }
+
+  const decoder = new VideoDecoder({ output: filter, error: reportError });
+  decoder.configure(video.config);
+  for (const chunk of video.chunks) decoder.decode(chunk);
+  await decoder.flush();
+  decoder.close();
+  await device.synchronize();
+  await encoder.flush();
+}
