@@ -6,5 +6,7 @@ export HALYARD_LAVAPIPE_ICD="$TOOLS/lavapipe/share/vulkan/icd.d/lvp_icd.$(uname 
 # Deno has the other WGSL compiler, Naga.
 conda_forge deno deno
 export HALYARD_DENO="$TOOLS/deno/bin/deno"
+# The kit also runs on cpu in the other two browser engines.
+debian firefox-esr webkit2gtk-driver xvfb xauth
 # The GPU bundle carries these.
 debian libegl1 libglvnd0

@@ -104,6 +104,21 @@ describe.concurrent("installing", () => {
     await expectToWork("job", project);
   });
 
+  test.each(["npm", "pnpm"])("%s can leave Dawn out, and the rest still works", async (manager) => {
+    const project = await install(
+      `${manager}-without-dawn`,
+      `echo '${documented("Without Dawn", "json")}' > package.json
+       ${manager} add "$HALYARD"/out/halyard-{core,cpu,webgpu}-[0-9]*.tgz`,
+    );
+    const dawnFiles = (folder) => readdirSync(folder, { recursive: true }).filter((path) => path.endsWith("dawn.node"));
+    expect(dawnFiles(npmProject)).not.toEqual([]);
+    expect(dawnFiles(project)).toEqual([]);
+    await expectToWork("job", project);
+    const stdin = { contents: 'export { present } from "@halyard/webgpu";', resolveDir: project };
+    const { outputFiles } = await esbuild.build({ stdin, bundle: true, platform: "browser", write: false });
+    expect(outputFiles[0].text).toContain("navigator.gpu");
+  });
+
   test("the cpu-native addon can be built again where it was installed", async () => {
     const project = await install("rebuilt", 'npm install "$HALYARD"/out/halyard-{core,cpu-native}-*.tgz');
     await sandbox.shell("rm -r node_modules/@halyard/cpu-native/prebuilds && npx --no halyard-cpu-build", project);

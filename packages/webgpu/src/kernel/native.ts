@@ -13,6 +13,7 @@ import { wordType } from "./types.ts";
  * - each scalar as `args.name`, an array's count of elements as `args.name_length`, the grid as `args.launch.size`.
  */
 export interface WgslSource {
+  /** The WGSL. */
   readonly code: string;
   /** x, and perhaps y and z. The default is `[64]`. */
   readonly workgroupSize?: readonly number[];

@@ -8,7 +8,7 @@ import "@halyard/cpu";
 import "@halyard/cpu-native";
 import "@halyard/cuda-native";
 import { loadNpy } from "@halyard/io";
-import "@halyard/webgpu";
+import { gpuBufferOf, present, writeExternalImage } from "@halyard/webgpu";
 
 await using device = await openDevice("cpu", { threads: 2, allocator: (upstream) => cachingAllocator(upstream) });
 // @ts-expect-error: threads is a number
@@ -30,3 +30,14 @@ device.stream.launch(native, [3], {});
 await loadNpy(1, { device });
 // @ts-expect-error: a filter is no number
 await runConformance({ device: "cpu", filter: 1 });
+
+await openDevice("webgpu", { bufferUsage: ["vertex"] });
+using image = device.createImage({ width: 1, height: 1, format: "rgba8unorm" });
+writeExternalImage(image, new ImageData(1, 1));
+present(image, document.createElement("canvas"));
+// @ts-expect-error: bytes are no external image
+writeExternalImage(image, new Uint8Array(4));
+// @ts-expect-error: a selector is no canvas
+present(image, "#canvas");
+// @ts-expect-error: an image is no tensor
+gpuBufferOf(image);

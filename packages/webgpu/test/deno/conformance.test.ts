@@ -15,13 +15,16 @@ async function inDeno(script) {
   return JSON.parse((await promisify(execFile)(COMPONENTS.deno.path, [...flags, imports + script], options)).stdout);
 }
 
-test("Naga takes the WGSL of every schedule, and the results are right", async () => {
-  const { results, passed } = await inDeno(`
+/** In Deno, both of WebGPU's ways to wait, `onSubmittedWorkDone` and `mapAsync`, block the thread. */
+const CANNOT_PASS = "a 10 ms timer keeps firing while a 300 ms kernel is awaited";
+
+test("the kit passes, except that waits hold up the event loop", { timeout: 600_000 }, async () => {
+  const { results, passed, skipped } = await inDeno(`
     import { runConformance } from "@halyard/conformance";
-    const filter = /^(ranges|products|kernel accesses|kernel functions):|batch 1 with/;
-    console.log(JSON.stringify(await runConformance({ device: "webgpu", filter })));`);
-  expect(results.filter(({ status }) => status === "failed")).toEqual([]);
-  expect(passed).toBeGreaterThan(20);
+    import "@halyard/cpu";
+    console.log(JSON.stringify(await runConformance({ device: "webgpu", secondDevice: "cpu" })));`);
+  expect(results.filter(({ status, name }) => status === "failed" && name !== CANNOT_PASS)).toEqual([]);
+  expect(passed).toBeGreaterThan(5 * skipped);
 });
 
 test("Deno's buffers can be wrapped, its invalid WGSL is refused, and its limit of arrays is a usable one", async () => {
@@ -38,4 +41,17 @@ test("Deno's buffers can be wrapped, its invalid WGSL is refused, and its limit 
       device.info.limits.maxKernelArrays <= device.native.limits.maxBindingsPerBindGroup,
     ]));`);
   expect(outcome).toEqual([[7, 7, 7, 7], "COMPILE_FAILED", true]);
+});
+
+test("writeExternalImage names the way out, as Deno cannot copy external images", async () => {
+  const outcome = await inDeno(`
+    import { writeExternalImage } from "@halyard/webgpu";
+    const image = (await openDevice("webgpu")).createImage({ width: 1, height: 1, format: "rgba8unorm" });
+    try {
+      writeExternalImage(image, new ImageData(Uint8ClampedArray.of(1, 2, 3, 255), 1));
+      console.log(JSON.stringify([...(await image.read())]));
+    } catch ({ code, message }) {
+      console.log(JSON.stringify(code + ": " + message));
+    }`);
+  expect(outcome).toMatch(/^UNSUPPORTED: .*image.write/);
 });
