@@ -41,7 +41,7 @@ describe.concurrent("in Node", () => {
     expect(await node("--test", "--test-reporter=tap", `dist/test/node/${name}.test.js`)).toMatch(/^# pass 2$/m);
   });
 
-  const JSDOM = ["--env=jsdom", "--setupFiles=./jsdom-globals.cjs"];
+  const JSDOM = ["--env=jsdom"];
   const MODULES = { flags: ["--experimental-vm-modules"], config: "{}" };
   const BABEL = { flags: [], config: "with-babel.config.js" };
 

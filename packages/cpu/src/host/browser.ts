@@ -1,6 +1,9 @@
 import workerScript from "./browser-worker.ts?script";
 import type { Host } from "./host.ts";
 
+/** Taken now, as a test's fake timers may later replace it. */
+const { setTimeout } = globalThis;
+
 let workerUrl: string | undefined;
 
 /** A page, or one of its workers. */
@@ -21,8 +24,9 @@ export const browserHost: Host = {
     return { post: (message) => worker.postMessage(message), terminate: () => void worker.terminate() };
   },
 
-  // Nested timers wait 4 ms, and a second in a hidden tab. A message does not wait.
+  // Nested timers wait 4 ms, and a second in a hidden tab. A message does not wait, but Jest's jsdom has only timers.
   defer(task) {
+    if (typeof MessageChannel === "undefined") return void setTimeout(task);
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => {
       port1.close();

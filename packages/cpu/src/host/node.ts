@@ -1,9 +1,13 @@
+import timers from "node:timers";
 import { countCores } from "@halyard/host/cores";
 import type { Host } from "./host.ts";
 import workerScript from "./node-worker.ts?script";
 
-/** Taken now, as a test's fake timers may later replace it, and a task that they drop would cost the device a thread. */
-const { setImmediate } = globalThis;
+/**
+ * Taken now, as a test's fake timers may later replace it, and a task that they drop would cost the device a thread.
+ * Jest's jsdom hides the global one.
+ */
+const { setImmediate } = timers;
 
 /** Node, and runtimes that have its modules. */
 export const nodeHost: Host = {

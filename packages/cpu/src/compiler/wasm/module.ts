@@ -15,7 +15,8 @@ const FUNCTION_TYPE = 0x60;
 const MUTABLE = 1;
 
 const sized = (bytes: Bytes) => unsigned(bytes.length).concat(bytes);
-const text = (name: string) => sized([...new TextEncoder().encode(name)]);
+/** The names are this package's own, and ASCII. Jest's jsdom has no TextEncoder. */
+const text = (name: string) => sized(Array.from(name, (letter) => letter.charCodeAt(0)));
 const typeList = (types: readonly NodeType[]) => sized(types.map((type) => TYPE_CODES[type]));
 
 function section(id: number, entries: readonly Bytes[]): Bytes {

@@ -1,3 +1,0 @@
-globalThis.TextEncoder = require("node:util").TextEncoder;
-globalThis.MessageChannel = require("node:worker_threads").MessageChannel;
-globalThis.setImmediate = require("node:timers").setImmediate;
