@@ -4,7 +4,7 @@ import { registerPlatform } from "@halyard/core/plugin";
 import { expect, test } from "vitest";
 import { countSchedules, GPU_LAUNCHES } from "../../../conformance/test/kernels/schedules.ts";
 import { WebGpuDevice } from "../../src/device.ts";
-import { open, requestCallersDevice } from "../support/device.ts";
+import { open, requestCallersDevice, STORAGE } from "../support/device.ts";
 
 async function sourceOfSoftmax(device) {
   const { kernel, grid } = GPU_LAUNCHES.find(({ name }) => name === "softmax");
@@ -27,7 +27,7 @@ test("a device uses subgroups if and only if it has them", async () => {
 test("ranges are right on a device with the default limits and no features", async () => {
   const native = await requestCallersDevice();
   const openDevice = async ({ onLost }) =>
-    new WebGpuDevice(native, { owned: false, onLost, hasLanguageFeature: () => false });
+    new WebGpuDevice(native, { owned: false, bufferUsage: STORAGE, onLost, hasLanguageFeature: () => false });
   const listDevices = async () => [(await openDevice({ onLost() {} })).description];
   registerPlatform({ name: "bare", contractVersion: 1, priority: -1, listDevices, openDevice });
   const { results, passed } = await runConformance({
