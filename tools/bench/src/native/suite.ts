@@ -18,11 +18,10 @@ import {
   type Work,
 } from "../harness/suite.ts";
 import { suite as memory } from "../memory/suite.ts";
-import { NUMPY, ONNX_RUNTIME } from "../peers/names.ts";
+import { CPU_BACKEND, NUMPY, ONNX_RUNTIME } from "../peers/names.ts";
 import { suite as untuned } from "../untuned/suite.ts";
 
 const WITH_GCC = "with gcc";
-const CPU = "the cpu backend";
 const FLOAT32 = "in float32";
 
 /** Each contender has a process of its own, and so its own `CC`. */
@@ -59,7 +58,7 @@ function goalOf({ name, contenders }: Row): [ratio: number, rival: string, conte
   if (name === "softmax") return [4, NUMPY, contenders[NUMPY]];
   if (name === "matvec-float16") return [1.7, FLOAT32, onNative("clang", MATRIX_VECTOR.float32)];
   if (name === "matvec-q8_0") return [2.5, FLOAT32, onNative("clang", MATRIX_VECTOR.float32)];
-  return [{ tanh: 2, preprocess: 1.8 }[name] ?? 1, CPU];
+  return [{ tanh: 2, preprocess: 1.8 }[name] ?? 1, CPU_BACKEND];
 }
 
 function natively(row: Row): Row {
@@ -73,7 +72,7 @@ function natively(row: Row): Row {
     contenders: {
       [HALYARD]: onNative("clang", setUp),
       [WITH_GCC]: onNative("gcc", setUp),
-      [CPU]: onCpu(setUp),
+      [CPU_BACKEND]: onCpu(setUp),
       ...(contender && { [rival]: contender }),
     },
     targets: [speedAtLeast(ratio, rival)],

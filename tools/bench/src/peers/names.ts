@@ -6,6 +6,8 @@ export const NUMPY = "NumPy";
 export const ONNX_RUNTIME = "onnxruntime-node";
 export const ONNX_RUNTIME_WEB = "onnxruntime-web";
 export const LLAMA_CPP = "node-llama-cpp";
+/** What cpu-native is compared with where no native library does the work. */
+export const CPU_BACKEND = "the cpu backend";
 /** It decodes a small model faster so. */
 export const LLAMA_CPP_ALONE = "node-llama-cpp on 1 thread";
 

@@ -1,7 +1,9 @@
 // The README's table of speeds. It is made from the text of docs/performance.md alone, so the two cannot disagree, and a
 // suite that did not run keeps its figures in both.
 
-import { GPU_JS, JAX, LIBRARIES, ONNX_RUNTIME_WEB, TENSORFLOW } from "../peers/names.ts";
+import { JAVASCRIPT } from "../harness/suite.ts";
+import { CPU_BACKEND, GPU_JS, JAX, LIBRARIES, ONNX_RUNTIME_WEB, TENSORFLOW } from "../peers/names.ts";
+import { threadCount } from "./format.ts";
 import { recordedRow } from "./markdown.ts";
 import { withMarked } from "./markers.ts";
 import { printTable } from "./table.ts";
@@ -9,16 +11,12 @@ import { printTable } from "./table.ts";
 /** A row of docs/performance.md, and the peers of which the fastest is shown. */
 type Source = readonly [suite: string, title: string, peers: readonly string[]];
 
-type Headline = readonly [work: string, native: Source | undefined, cpu: Source];
+type Headline = readonly [work: string, native: Source, cpu: Source];
 
-const PORTABLE_LIBRARIES = [GPU_JS, TENSORFLOW, JAX, ONNX_RUNTIME_WEB];
+const PORTABLE_PEERS = [JAVASCRIPT, GPU_JS, TENSORFLOW, JAX, ONNX_RUNTIME_WEB];
 const PREPROCESSING = "Pre-processing 1080p to 640², host to host";
 
-const formula = (title: string): Headline => [
-  title,
-  ["native", title, LIBRARIES],
-  ["formulas", title, PORTABLE_LIBRARIES],
-];
+const formula = (title: string): Headline => [title, ["native", title, LIBRARIES], ["formulas", title, PORTABLE_PEERS]];
 
 const model = (name: string, work: string): Headline => [
   `${name}, ${work}`,
@@ -29,7 +27,7 @@ const model = (name: string, work: string): Headline => [
 const HEADLINES: readonly Headline[] = [
   formula("Matrix product, 1024³"),
   formula("Softmax of 4,096 rows of 1,000"),
-  [PREPROCESSING, undefined, ["cpu", PREPROCESSING, PORTABLE_LIBRARIES]],
+  [PREPROCESSING, ["native", PREPROCESSING, [CPU_BACKEND]], ["cpu", PREPROCESSING, PORTABLE_PEERS]],
   model("ResNet-18", "one image"),
   model("SmolLM2-135M in Q8_0", "one token"),
   model("SmolLM2-135M in Q8_0", "a prompt of 128 tokens"),
@@ -40,7 +38,7 @@ const HEADLINES: readonly Headline[] = [
 export function withHeadlines(readme: string, performancePage: string): string {
   const lines = HEADLINES.map(([work, ...sources]) => [
     work,
-    ...sources.map((source) => (source ? cellOf(source, performancePage) : "–")),
+    ...sources.map((source) => cellOf(source, performancePage)),
   ]);
   const table = printTable([["Work", "cpu-native (C)", "cpu (WebAssembly)"], ...lines]);
   return withMarked(readme, "headlines", `\n${table}\n`);
@@ -52,5 +50,8 @@ function cellOf([suite, title, peers]: Source, page: string): string {
   const [fastest] = [...(row?.speeds ?? [])]
     .filter(([peer]) => peers.includes(peer))
     .sort(([, a], [, b]) => numberOf(a) - numberOf(b));
-  return row && fastest ? `${row.time}, **${fastest[1]}×** ${fastest[0]}` : "not measured";
+  if (row === undefined || fastest === undefined) return "not measured";
+  const [peer, speed] = fastest;
+  const threads = threadCount(row.otherThreads.get(peer));
+  return `${row.time}, **${speed}×** ${peer}${threads && ` on ${threads}`}`;
 }

@@ -6,7 +6,7 @@ import { bandwidth, duration, excuse, figure, stalls, threadCount } from "./form
 import { machine } from "./machine.ts";
 import { marked, withMarked } from "./markers.ts";
 import { parseTable, printTable, type Table } from "./table.ts";
-import { describeThreads, type UsualThreads, usualThreads } from "./threads.ts";
+import { describeThreads, recordedThreads, type UsualThreads, usualThreads } from "./threads.ts";
 import { boundOf, compare, gaugeVerdict, rowVerdicts } from "./verdicts.ts";
 
 const OTHERS = "Others";
@@ -32,20 +32,28 @@ export interface RecordedRow {
   readonly time: string;
   /** Halyard's speed as a multiple of each peer's, such as "1.5". A peer that is compared by time is left out. */
   readonly speeds: ReadonlyMap<string, string>;
+  /** The thread counts of the peers that had another count than Halyard. */
+  readonly otherThreads: ReadonlyMap<string, number>;
 }
 
 /** Reads back the row that {@link withFigures} wrote under that title, if Halyard has a time in it. */
 export function recordedRow(page: string, suite: string, title: string): RecordedRow | undefined {
-  const [heading = [], ...lines] = parseTable(marked(page, suite));
+  const section = marked(page, suite);
+  const [heading = [], ...lines] = parseTable(section);
   const cells = lines.find(([first]) => first === title) ?? [];
-  const [time] = /^[\d.,]+ .?s/.exec(cells[heading.indexOf(HALYARD)] ?? "") ?? [];
+  const ours = cells[heading.indexOf(HALYARD)] ?? "";
+  const [time] = /^[\d.,]+ .?s/.exec(ours) ?? [];
   const named = cells.flatMap((cell, at) => (heading[at] === OTHERS ? cell.split("<br>") : `${heading[at]}: ${cell}`));
   const speeds = new Map<string, string>();
+  const otherThreads = new Map<string, number>();
   for (const cell of named.slice(heading.indexOf(HALYARD) + 1)) {
     const [, peer, speed] = /^(.+): \**([\d.,]+)×/.exec(cell) ?? [];
-    if (peer && speed) speeds.set(peer, speed);
+    if (!peer || !speed) continue;
+    speeds.set(peer, speed);
+    const threads = recordedThreads(peer, cell, section);
+    if (threads !== undefined && threads !== recordedThreads(HALYARD, ours, section)) otherThreads.set(peer, threads);
   }
-  return time ? { time, speeds } : undefined;
+  return time ? { time, speeds, otherThreads } : undefined;
 }
 
 function tableOf({ rows, gauges }: SuiteResult, usual: UsualThreads): Table {

@@ -30,3 +30,12 @@ export function describeThreads(usual: UsualThreads): string {
   });
   return [threadCount(ours), exceptions.join(" and ")].filter(Boolean).join(", but ");
 }
+
+/** Reads back a contender's thread count: from its cell, or else from the caption that {@link describeThreads} is in. */
+export function recordedThreads(name: string, cell: string, caption: string): number | undefined {
+  const [, own] = /, (\d+) threads?$/.exec(cell) ?? [];
+  const [, ours, exceptions = ""] = /; (\d+) threads?(?:, but ([^;]+?))?(?:;|\. )/.exec(caption) ?? [];
+  const exception = exceptions.split(" and ").find((group) => group.split(/ for |, /).includes(name));
+  const count = own ?? exception ?? ours;
+  return count === undefined ? undefined : Number.parseInt(count, 10);
+}
