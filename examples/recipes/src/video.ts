@@ -21,7 +21,6 @@ export async function filterVideo(
     const { displayWidth: width, displayHeight: height, timestamp } = frame;
     const [from, to] = [decoded.resize(width, height), filtered.resize(width, height)];
     writeExternalImage(from, frame);
-    frame.close();
     device.stream.launch(swapRedAndBlue, [height, width], { from, to });
     present(to, canvas);
     device.stream.external(() => {
@@ -31,11 +30,23 @@ export async function filterVideo(
     });
   }
 
-  const decoder = new VideoDecoder({ output: filter, error: reportError });
+  // What a decoder's callback throws reaches no caller, so it is kept for the end.
+  const errors: unknown[] = [];
+  const output = (frame: VideoFrame): void => {
+    try {
+      filter(frame);
+    } catch (error) {
+      errors.push(error);
+    } finally {
+      frame.close();
+    }
+  };
+  const decoder = new VideoDecoder({ output, error: (error) => errors.push(error) });
   decoder.configure(video.config);
   for (const chunk of video.chunks) decoder.decode(chunk);
   await decoder.flush();
   decoder.close();
+  if (errors.length > 0) throw errors[0];
   await device.synchronize();
   await encoder.flush();
 }

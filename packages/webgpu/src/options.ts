@@ -21,7 +21,9 @@ export function bufferUsageOf({ bufferUsage = [] }: DeviceOptions): number {
   if (Array.isArray(bufferUsage) && bufferUsage.every((name) => EXTRA_USAGES.has(name))) {
     return bufferUsage.reduce((flags, name) => flags | (EXTRA_USAGES.get(name) as number), MEMORY_USAGE);
   }
-  const given = Array.isArray(bufferUsage) ? `holds ${bufferUsage.map(String).join(", ")}` : "is no array";
+  const given = Array.isArray(bufferUsage)
+    ? `holds ${bufferUsage.map(String).join(", ")}`
+    : 'is no array, such as ["vertex"]';
   throw new HalyardError(
     "INVALID_ARGUMENT",
     `bufferUsage must be an array of "vertex", "index" and "indirect", but ${given}`,

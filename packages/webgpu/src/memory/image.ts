@@ -38,12 +38,17 @@ export class WebGpuImage implements ImageImpl {
 
   /** Gives the resource for a command that needs `usage`, which a wrapped texture may lack. */
   resourceFor(usage: keyof typeof TextureUsage): Resource {
-    if (this.native.usage & TextureUsage[usage]) return this.resource;
-    throw new HalyardError(
-      "INVALID_ARGUMENT",
-      `this command needs a GPUTexture that was created with the usage ${usage}`,
-    );
+    checkUsage(this.native, usage);
+    return this.resource;
   }
+}
+
+export function checkUsage(texture: GPUTexture, usage: keyof typeof TextureUsage): void {
+  if (texture.usage & TextureUsage[usage]) return;
+  throw new HalyardError(
+    "INVALID_ARGUMENT",
+    `this command needs a GPUTexture that was created with the usage ${usage}`,
+  );
 }
 
 export function createTexture(device: GPUDevice, { width, height, format }: ImageDescription): Resource<GPUTexture> {

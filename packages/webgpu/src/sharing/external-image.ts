@@ -1,7 +1,11 @@
 import { type DeviceImage, HalyardError, type OnStream } from "@halyard/core";
+import { TextureUsage } from "../flags.ts";
 import { typeNameOf } from "../handles.ts";
 import { placeOf, wrongType } from "./arguments.ts";
 import type { Global } from "./host-types.ts";
+
+/** What the browser's copy needs of its destination. A wrapped texture may have less. */
+const DIRECT_USAGE = TextureUsage.COPY_DST | TextureUsage.RENDER_ATTACHMENT;
 
 /** What a browser holds pixels in. */
 type ExternalImage =
@@ -30,14 +34,15 @@ export function writeExternalImage(image: DeviceImage, source: ExternalImage, op
   let attempt: { refusal: HalyardError | undefined } | undefined;
   stream.external(
     () => {
-      if (isWithinCall) attempt = { refusal: tryCopy(gpu, source, image) };
+      const isDirect = isWithinCall && ((image.native as GPUTexture).usage & DIRECT_USAGE) === DIRECT_USAGE;
+      if (isDirect) attempt = { refusal: tryCopy(gpu, source, image) };
     },
     { writes: [image] },
   );
   isWithinCall = false;
 
   if (attempt === undefined) {
-    // Earlier commands have yet to read the image, and the source may not last until they have.
+    // The source may not last until the image can take it.
     const { width, height, format } = image;
     const snapshot = image.device.createImage({ width, height, format });
     attempt = { refusal: tryCopy(gpu, source, snapshot) };
@@ -55,8 +60,16 @@ function checkSource(source: ExternalImage, image: DeviceImage): void {
   if (typeof width !== "number" || type === "Object" || type === "DeviceImage") {
     throw wrongType("source", "a VideoFrame, an ImageBitmap, an ImageData, a canvas, a video or an img", source);
   }
+  // Such an img reports a size that is scaled by its density, and the browser would copy a part of it.
+  const { srcset, parentElement } = source as HTMLImageElement;
+  if (srcset || parentElement?.localName === "picture") {
+    throw new HalyardError(
+      "INVALID_ARGUMENT",
+      "an img with a srcset, or in a picture, hides its size in pixels; pass await createImageBitmap(img)",
+    );
+  }
   if (width === 0 || height === 0) {
-    throw new HalyardError("INVALID_ARGUMENT", `the ${type} has no pixels: it is closed, or has not loaded yet`);
+    throw new HalyardError("INVALID_ARGUMENT", `the ${type} has no pixels: it is closed, empty or not yet loaded`);
   }
   if (width !== image.width || height !== image.height) {
     throw new HalyardError(

@@ -1,5 +1,6 @@
 import type { ImageFormat } from "@halyard/core";
 import { FRAGMENT_STAGE } from "../flags.ts";
+import { checkUsage } from "../memory/image.ts";
 
 /** One triangle covers the canvas, and each of its pixels loads the image's pixel at the same place. */
 const SHADER = `
@@ -40,6 +41,7 @@ export class Painter {
 
   /** Fills `target` from the top left of `texture`. */
   paint(texture: GPUTexture, target: GPUTexture, alphaMode: GPUCanvasAlphaMode): void {
+    checkUsage(texture, "TEXTURE_BINDING");
     const commands = this.#gpu.createCommandEncoder();
     const pass = commands.beginRenderPass({
       colorAttachments: [{ view: target.createView(), loadOp: "clear", storeOp: "store" }],

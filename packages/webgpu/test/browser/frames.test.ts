@@ -183,6 +183,19 @@ test("a canvas's own configuration is kept, also when it was another device's", 
   expect(configuration).toEqual({ format: "rgba16float", alphaMode: "premultiplied" });
 });
 
+test("a wrapped texture takes a frame as it takes any copy, and present names the usage that it lacks", async () => {
+  const { written, failure } = await inPage(async (device) => {
+    const usage = GPUTextureUsage.COPY_SRC | GPUTextureUsage.COPY_DST;
+    const image = device.wrapImage(device.native.createTexture({ size: [3, 2], format: "rgba8unorm", usage }));
+    writeExternalImage(image, frameOf(6));
+    const written = [...(await image.read())];
+    present(image, new OffscreenCanvas(1, 1));
+    return { written, failure: await device.synchronize().catch(({ message }) => message) };
+  });
+  expect(written).toEqual(pixels(6));
+  expect(failure).toContain("created with the usage TEXTURE_BINDING");
+});
+
 test("both keep program order across streams", async () => {
   const { before, after, onCanvas } = await inPage(async (device) => {
     const [image, other, canvas, slow] = [
@@ -220,6 +233,7 @@ test.each([false, true])("mistakes throw at the call and leave the image as it w
     const refusals = [
       () => writeExternalImage(image, closed),
       () => writeExternalImage(image, document.createElement("video")),
+      () => writeExternalImage(image, Object.assign(new Image(), { srcset: "data:,a 2x" })),
       () => writeExternalImage(image, new ImageData(2, 3)),
       () => writeExternalImage(image, new Uint8Array(24)),
       () => writeExternalImage(image, new OffscreenCanvas(3, 2)),
@@ -240,7 +254,8 @@ test.each([false, true])("mistakes throw at the call and leave the image as it w
   expect(refusals).toEqual(
     [
       /^INVALID_ARGUMENT: the VideoFrame has no pixels: it is closed/,
-      /^INVALID_ARGUMENT: the HTMLVideoElement has no pixels.*not loaded/,
+      /^INVALID_ARGUMENT: the HTMLVideoElement has no pixels.*not yet loaded/,
+      /^INVALID_ARGUMENT: an img with a srcset.*createImageBitmap/,
       /^INVALID_ARGUMENT: the ImageData is 2×3, but the image is 3×2/,
       /^INVALID_ARGUMENT: source must be a VideoFrame.*Uint8Array/,
       /^INVALID_ARGUMENT: the browser cannot copy from the OffscreenCanvas/,
