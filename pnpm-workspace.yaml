@@ -15,3 +15,7 @@ ignoredBuiltDependencies:
   - koffi
   - sharp
   - webgpu
+
+# Any pnpm 10 will do. It would otherwise download the version in package.json, which is there for Turborepo, and it
+# refuses that download from a mirror that serves no signatures.
+managePackageManagerVersions: false
