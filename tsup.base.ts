@@ -8,8 +8,13 @@ export const library: Options = {
   platform: "neutral",
   removeNodeProtocol: false,
   external: [/^node:/],
-  inject: [fileURLToPath(new URL("tsup.symbols.ts", import.meta.url))],
   sourcemap: true,
   // Declarations take twenty times as long as the code, so they are a task of their own: see tsup.types.ts.
   clean: ["!**/*.d.ts"],
+};
+
+/** For a package that has disposable objects, and runs in browsers. */
+export const disposingLibrary: Options = {
+  ...library,
+  inject: [fileURLToPath(new URL("tsup.symbols.ts", import.meta.url))],
 };

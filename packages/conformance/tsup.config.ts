@@ -1,7 +1,7 @@
 import { defineConfig } from "tsup";
-import { library } from "../../tsup.base.ts";
+import { disposingLibrary } from "../../tsup.base.ts";
 
 export default defineConfig({
-  ...library,
+  ...disposingLibrary,
   entry: { index: "src/index.ts", command: "src/command/main.ts" },
 });

@@ -1,4 +1,4 @@
 import { defineConfig } from "tsup";
-import { library } from "../../tsup.base.ts";
+import { disposingLibrary } from "../../tsup.base.ts";
 
-export default defineConfig({ ...library, entry: ["src/index.ts", "src/kernel.ts", "src/plugin.ts"] });
+export default defineConfig({ ...disposingLibrary, entry: ["src/index.ts", "src/kernel.ts", "src/plugin.ts"] });

@@ -1,8 +1,8 @@
 import { defineConfig } from "tsup";
-import { library } from "../../tsup.base.ts";
+import { disposingLibrary } from "../../tsup.base.ts";
 
 export default defineConfig({
-  ...library,
+  ...disposingLibrary,
   entry: ["src/index.ts", "src/files/node.ts", "src/files/browser.ts"],
   external: [/^node:/, "#files"],
 });
