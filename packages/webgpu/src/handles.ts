@@ -15,9 +15,12 @@ export function typeNameOf(value: unknown): string {
   return tag === "Object" ? value?.constructor?.name || tag : tag;
 }
 
+export function wrongType(name: string, expected: string, value: unknown): HalyardError {
+  return new HalyardError("INVALID_ARGUMENT", `${name} must be ${expected}, but its type is ${typeNameOf(value)}`);
+}
+
 /** Checks a caller's WebGPU object by name, since in Node there is no global class to compare it with. */
 export function checkHandle<Name extends keyof Handles>(value: unknown, expected: Name, name: string): Handles[Name] {
-  const actual = typeNameOf(value);
-  if (actual === expected || value?.constructor?.name === expected) return value as Handles[Name];
-  throw new HalyardError("INVALID_ARGUMENT", `on webgpu, ${name} must be a ${expected}, but its type is ${actual}`);
+  if (typeNameOf(value) === expected || value?.constructor?.name === expected) return value as Handles[Name];
+  throw wrongType(`on webgpu, ${name}`, `a ${expected}`, value);
 }

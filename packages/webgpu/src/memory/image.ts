@@ -9,6 +9,13 @@ const IMAGE_USAGE = Object.values(TextureUsage).reduce<number>((all, usage) => a
 
 const views = new WeakMap<GPUTexture, GPUTextureView>();
 
+/** The first mip level. It is the same object each time, so that bind groups can be reused. */
+export function viewOf(texture: GPUTexture): GPUTextureView {
+  const view = views.get(texture) ?? texture.createView({ mipLevelCount: 1 });
+  views.set(texture, view);
+  return view;
+}
+
 /** The first mip level of a GPUTexture. */
 export class WebGpuImage implements ImageImpl {
   readonly resource: Resource<GPUTexture>;
@@ -29,11 +36,8 @@ export class WebGpuImage implements ImageImpl {
     return this.resource.native;
   }
 
-  /** The same object each time, so that bind groups can be reused. */
   get view(): GPUTextureView {
-    const view = views.get(this.native) ?? this.native.createView({ mipLevelCount: 1 });
-    views.set(this.native, view);
-    return view;
+    return viewOf(this.native);
   }
 
   /** Gives the resource for a command that needs `usage`, which a wrapped texture may lack. */

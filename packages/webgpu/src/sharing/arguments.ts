@@ -1,11 +1,7 @@
 // Checks of what users pass to this package's own functions.
 
 import { type Device, DeviceImage, HalyardError, type OnStream, Stream } from "@halyard/core";
-import { typeNameOf } from "../handles.ts";
-
-export function wrongType(name: string, expected: string, value: unknown): HalyardError {
-  return new HalyardError("INVALID_ARGUMENT", `${name} must be ${expected}, but its type is ${typeNameOf(value)}`);
-}
+import { typeNameOf, wrongType } from "../handles.ts";
 
 /** The GPUDevice behind the argument `name`. */
 export function gpuDeviceOf({ device }: { device: Device }, name: string): GPUDevice {

@@ -1,7 +1,7 @@
 import { type DeviceImage, HalyardError, type OnStream } from "@halyard/core";
 import { TextureUsage } from "../flags.ts";
-import { typeNameOf } from "../handles.ts";
-import { placeOf, wrongType } from "./arguments.ts";
+import { typeNameOf, wrongType } from "../handles.ts";
+import { placeOf } from "./arguments.ts";
 import type { Global } from "./host-types.ts";
 
 /** What the browser's copy needs of its destination. A wrapped texture may have less. */

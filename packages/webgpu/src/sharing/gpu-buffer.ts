@@ -1,5 +1,6 @@
 import { HalyardError, Tensor } from "@halyard/core";
-import { gpuDeviceOf, wrongType } from "./arguments.ts";
+import { wrongType } from "../handles.ts";
+import { gpuDeviceOf } from "./arguments.ts";
 import type { Global } from "./host-types.ts";
 
 /**

@@ -1,6 +1,5 @@
-import type { ImageFormat } from "@halyard/core";
 import { FRAGMENT_STAGE } from "../flags.ts";
-import { checkUsage } from "../memory/image.ts";
+import { checkUsage, viewOf } from "../memory/image.ts";
 
 /** One triangle covers the canvas, and each of its pixels loads the image's pixel at the same place. */
 const SHADER = `
@@ -46,7 +45,7 @@ export class Painter {
     const pass = commands.beginRenderPass({
       colorAttachments: [{ view: target.createView(), loadOp: "clear", storeOp: "store" }],
     });
-    const entryPoint = (texture.format as ImageFormat) === "r32float" ? "grey" : alphaMode;
+    const entryPoint = texture.format === "r32float" ? "grey" : alphaMode;
     pass.setPipeline(this.#pipelineFor(entryPoint, target.format));
     pass.setBindGroup(0, this.#bindGroupOf(texture));
     pass.draw(3);
@@ -72,7 +71,7 @@ export class Painter {
       this.#bindGroups.get(texture) ??
       this.#gpu.createBindGroup({
         layout: this.#layout,
-        entries: [{ binding: 0, resource: texture.createView({ mipLevelCount: 1 }) }],
+        entries: [{ binding: 0, resource: viewOf(texture) }],
       });
     this.#bindGroups.set(texture, bindGroup);
     return bindGroup;

@@ -1,6 +1,7 @@
 import { type DeviceImage, HalyardError, type OnStream } from "@halyard/core";
 import { TextureUsage } from "../flags.ts";
-import { placeOf, wrongType } from "./arguments.ts";
+import { wrongType } from "../handles.ts";
+import { placeOf } from "./arguments.ts";
 import type { Global } from "./host-types.ts";
 import { Painter } from "./painter.ts";
 
